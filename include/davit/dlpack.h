@@ -1,0 +1,87 @@
+/* DLPack import and export, with no copy. Include DLPack's own header for the structs. */
+#ifndef DAVIT_DLPACK_H
+#define DAVIT_DLPACK_H
+
+#include <davit/tensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct DLManagedTensor;
+struct DLManagedTensorVersioned;
+
+enum davit_export_flags {
+  /** Add no wait: the consumer orders its own work (DLPack's stream -1). */
+  DAVIT_EXPORT_UNORDERED = 1,
+  /** Tell the consumer that the tensor is a copy made for it alone. */
+  DAVIT_EXPORT_IS_COPY = 2
+};
+
+/** Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU memory
+ * comes from its address. One of Davit's own exports comes back as a view of its storage.
+ *
+ * Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
+ * callback. After any failure, an unknown major version too, the struct is still the caller's.
+ * Ordering: the data is taken to be ready once all that `stream` now holds is done.
+ * Errors: UNSUPPORTED for the version, device or dtype; as davit_tensor_wrap.
+ * @unsafe
+ * @param managed [consumes]
+ * @param stream [nullable] The stream that the producer was asked to order its work before.
+ * @param tensor [out]
+ */
+DAVIT_API davit_error *davit_dlpack_import(struct DLManagedTensorVersioned *managed,
+                                           davit_stream stream, davit_tensor *tensor);
+
+/** Imports DLPack's older struct, which has no version and is always writable.
+ *
+ * Ownership, ordering and errors: as davit_dlpack_import.
+ * @unsafe
+ * @param managed [consumes]
+ * @param stream [nullable]
+ * @param tensor [out]
+ */
+DAVIT_API davit_error *davit_dlpack_import_legacy(struct DLManagedTensor *managed,
+                                                  davit_stream stream, davit_tensor *tensor);
+
+/** Exports a tensor, with its strides and with byte_offset 0.
+ *
+ * Ownership: the consumer calls the deleter once, from any thread; until then the memory stays,
+ * whatever happens to the handle. It is then reused only after the consumer's work on `stream`, or
+ * for a foreign stream or an unordered export, after a fence of the whole context.
+ * Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the call
+ * waits too, as the consumer may be the host. Davit cannot see what the consumer queues, so its own
+ * later work follows that only on the same stream.
+ * Errors: CONTEXT_MISMATCH.
+ * @param flags davit_export_flags.
+ * @param stream [nullable] The consumer's.
+ * @param managed [out]
+ */
+DAVIT_API davit_error *davit_dlpack_export(davit_tensor tensor, uint32_t flags, davit_stream stream,
+                                           struct DLManagedTensorVersioned **managed);
+
+/** Exports to DLPack's older struct.
+ *
+ * Ownership and ordering: as davit_dlpack_export.
+ * Errors: READ_ONLY, which that struct cannot express; CONTEXT_MISMATCH.
+ * @param stream [nullable]
+ * @param managed [out]
+ */
+DAVIT_API davit_error *davit_dlpack_export_legacy(davit_tensor tensor, uint32_t flags,
+                                                  davit_stream stream,
+                                                  struct DLManagedTensor **managed);
+
+/** The DLDevice that an export of this tensor would carry.
+ *
+ * Ownership: none passes. Ordering: none. Errors: no others.
+ * @param device_type [out]
+ * @param device_id [out]
+ */
+DAVIT_API davit_error *davit_dlpack_get_device(davit_tensor tensor, int32_t *device_type,
+                                               int32_t *device_id);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
