@@ -1,0 +1,36 @@
+subdir('harness')
+
+# One program for each entry. A folder adds its own: conformance_sources += {'name': files(...)}
+conformance_sources = {}
+
+foreach folder : ['copy', 'random']
+  if import('fs').exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+conformance_drivers = {'native': {}, 'no-driver': no_driver_env}
+if have_cuda
+  conformance_drivers += {'stand-in': stand_in_env}
+endif
+
+foreach name, sources : conformance_sources
+  program = executable(
+    'conformance-' + name,
+    sources,
+    dependencies: harness_dep,
+    override_options: ['c_std=c11'],
+  )
+  foreach driver, env : conformance_drivers
+    test(
+      name + '-' + driver,
+      program,
+      env: env,
+      # Meson puts these on the library path, so only the stand-in's run may name them.
+      depends: driver == 'stand-in' ? stand_in_targets : [],
+      protocol: 'tap',
+      suite: ['conformance', driver],
+      timeout: 300,
+    )
+  endforeach
+endforeach

@@ -1,0 +1,85 @@
+/* How tests steer and inspect the stand-in driver. Needs no CUDA header.
+ *
+ * The machine is described by DAVIT_STAND_IN, a comma-separated list that is read at the first
+ * driver call. With none there are two unlike devices: 0 has 8 GiB, and 1, the faster, has 80 GiB.
+ *
+ *   devices=N        that many devices; with 0, cuInit gives NO_DEVICE
+ *   identical        all are the same model
+ *   memory=BYTES     the size of each
+ *   no_peer          none can reach another
+ *   no_pools         none has stream-ordered allocation
+ *   no_managed       none has managed memory
+ *   prohibited=I     device I refuses contexts
+ *   old=I            device I has compute capability 3.5
+ *   version=V        the driver's version, as 1000 * major + 10 * minor
+ *   missing=SYMBOL   the driver lacks this function
+ *   init=CODE        cuInit gives this error; 34 acts as the toolkit's stub library does
+ *
+ * What would be undefined behaviour on a real driver prints its cause and aborts: a dead handle, an
+ * access outside a live allocation or from the wrong context, or two streams that touch the same
+ * bytes, one of them writing, with no wait between them.
+ */
+#ifndef DAVIT_TESTS_STAND_IN_H
+#define DAVIT_TESTS_STAND_IN_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct stand_in_counts {
+  /* Since the process began. */
+  int64_t calls;
+  int64_t blocking_calls;
+  int64_t launches;
+  /* Alive now. */
+  int64_t primary_retains;
+  int64_t created_contexts;
+  int64_t streams;
+  int64_t events;
+  int64_t pools;
+  int64_t allocations;
+  /* Taken from the devices, what pools keep unused included. */
+  int64_t device_bytes;
+} stand_in_counts;
+
+/* A `stream` is a CUstream, resolved against the current context as the driver would. */
+typedef struct stand_in_control {
+  void (*get_counts)(stand_in_counts *counts);
+  /* By the plain name, such as "cuMemAlloc". */
+  int64_t (*calls_to)(const char *function);
+  /* How often the device's primary context has been started. */
+  int64_t (*activations)(int device);
+  /* Of this thread's stack of contexts. */
+  int64_t (*stack_depth)(void);
+  /* Whether this thread is inside the driver, whose allocations are not the library's. */
+  int (*is_calling)(void);
+
+  /* Later work on the stream stays pending until something waits for it, or polls for long. */
+  void (*delay)(void *stream);
+  /* Likewise, but no polling gets past it. */
+  void (*hold)(void *stream);
+  /* Ends every hold, and tells whether a call had to wait for one. */
+  int (*resume)(void);
+
+  /* Makes the nth call from now, counting from 1, give `code`; and if `persist`, all later ones.
+   * With a `function`, only calls to it count.
+   */
+  void (*fail)(const char *function, int64_t nth, int persist, int code);
+  /* Ends that, and gives the name of the first call that failed, or NULL. */
+  const char *(*stop_failing)(void);
+  /* Queues a kernel that faults, after which its context gives ILLEGAL_ADDRESS for good. */
+  void (*fault)(void *stream);
+  /* From now on every call gives DEINITIALIZED, as during exit. */
+  void (*shut_down)(void);
+} stand_in_control;
+
+/* Look this up with dlsym: a real driver has no such symbol. */
+const stand_in_control *stand_in_get_control(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
