@@ -1,0 +1,89 @@
+// What every extern "C" function is made of.
+#pragma once
+
+#include "core/after_call.hpp"
+#include "core/error.hpp"
+#include "platform/float_state.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+namespace davit::api {
+
+// The exception being handled, as an error for the caller.
+davit_error *current_error() noexcept;
+
+// For a body that does no floating-point work and cannot start the driver.
+template <class Body>
+davit_error *light_call(const Body &body) noexcept {
+  try {
+    body();
+    return nullptr;
+  } catch (...) {
+    return current_error();
+  }
+}
+
+// Runs the body in the default floating-point state, returns what it throws, and then runs the
+// callbacks that it made due.
+template <class Body>
+davit_error *call(const Body &body) noexcept {
+  davit_error *error = nullptr;
+  {
+    const platform::FloatGuard guard;
+    error = light_call(body);
+  }
+  AfterCall::run_all();
+  return error;
+}
+
+// Check every pointer before doing anything, so that a refused call changes nothing.
+template <class T>
+T &required(T *pointer, const char *name) {
+  if (pointer == nullptr) fail(DAVIT_ERROR_INVALID_ARGUMENT, name, " is NULL, but must not be");
+  return *pointer;
+}
+
+inline std::string_view required_text(const char *words, const char *name) {
+  return &required(words, name);
+}
+
+inline void require_flags(uint32_t flags, uint32_t known) {
+  if ((flags & ~known) != 0)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "flags is ", hexadecimal(flags),
+         ", but this call knows only the bits of ", hexadecimal(known));
+}
+
+// A caller's array of `count` elements.
+template <class T>
+std::span<T> required_array(T *elements, int64_t count, const char *name,
+                            const char *count_name = "capacity") {
+  if (count < 0)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, count_name, " is ", count, ", but must not be negative");
+  if (elements == nullptr && count > 0)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, name, " is NULL, but ", count_name, " is ", count);
+  return {elements, static_cast<size_t>(count)};
+}
+
+// A struct that starts with struct_size. It may be shorter than ours, but not than `least`.
+template <class T>
+T &required_struct(T *pointer, const char *name, size_t least = 2 * sizeof(uint64_t)) {
+  constexpr uint64_t implausible = 1U << 16U;
+  T &value = required(pointer, name);
+  if (value.struct_size < least || value.struct_size > implausible)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, name, "->struct_size is ", value.struct_size,
+         ", but must be set to the size of the struct, ", sizeof(T));
+  return value;
+}
+
+// Writes as much as both sides know of, and leaves struct_size alone.
+template <class T>
+void write_struct(T &out, const T &value, size_t size = sizeof(T)) noexcept {
+  constexpr size_t start = sizeof out.struct_size;
+  std::memcpy(reinterpret_cast<char *>(&out) + start,
+              reinterpret_cast<const char *>(&value) + start,
+              std::min<size_t>(out.struct_size, size) - start);
+}
+
+} // namespace davit::api

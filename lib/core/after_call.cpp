@@ -1,0 +1,30 @@
+#include "core/after_call.hpp"
+
+#include <utility>
+
+namespace davit {
+namespace {
+
+constinit thread_local AfterCall *newest = nullptr;
+
+} // namespace
+
+void AfterCall::defer() noexcept { next_ = std::exchange(newest, this); }
+
+void AfterCall::run_all() noexcept {
+  AfterCall *&queued = newest;
+  // The whole list is taken first, or each callback that calls Davit would run the rest inside it.
+  while (queued != nullptr) {
+    AfterCall *oldest = nullptr;
+    while (AfterCall *call = queued) {
+      queued = call->next_;
+      call->next_ = std::exchange(oldest, call);
+    }
+    while (AfterCall *call = oldest) {
+      oldest = call->next_;
+      call->run();
+    }
+  }
+}
+
+} // namespace davit

@@ -1,0 +1,145 @@
+// What a back end provides: a Backend lists Devices, and a Device opens Engines, each of which is
+// the back end's side of one context. Every method leaves the thread's driver state as it was.
+#pragma once
+
+#include "core/copy_plan.hpp"
+#include "core/device.hpp"
+#include "core/queue.hpp"
+
+#include <davit/memory.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+
+namespace davit {
+
+struct DrawPlan;
+
+// How an engine's memory of one kind is given back.
+enum class Freeing : uint8_t {
+  unsupported,
+  // With no wait, once nothing uses it.
+  immediate,
+  // Queued like any other work.
+  stream_ordered,
+  // May wait for unrelated work.
+  blocking,
+};
+
+// Contiguous bytes that cross between the host and a device.
+struct Crossing {
+  void *host = nullptr;
+  void *device = nullptr;
+  int64_t bytes = 0;
+  // Device bytes after these that may be overwritten, so that neighbours can travel as one.
+  int64_t slack = 0;
+};
+
+enum class HostSide : uint8_t {
+  // Done with on return.
+  ordinary,
+  pinned,
+  // In use until the queue gets there.
+  pinned_non_blocking,
+};
+
+// An engine whose memory is apart from the host's.
+class Link {
+public:
+  virtual void upload(std::span<const Crossing> parts, HostSide side, Queue &queue) = 0;
+  virtual void download(std::span<const Crossing> parts, HostSide side, Queue &queue) = 0;
+  // `owner` is another engine of the same back end.
+  virtual void copy_from(Engine &owner, const void *source, void *destination, int64_t bytes,
+                         Queue &queue) = 0;
+
+protected:
+  ~Link() = default;
+};
+
+// An engine whose driver keeps a stack of current contexts on each thread.
+class DriverStack {
+public:
+  virtual void push() = 0;
+  // Whether what was popped was this engine's context.
+  virtual bool pop() = 0;
+  virtual bool is_current() = 0;
+  virtual void replace_top() = 0;
+
+protected:
+  ~DriverStack() = default;
+};
+
+class Engine {
+public:
+  Engine() = default;
+  Engine(const Engine &) = delete;
+  Engine &operator=(const Engine &) = delete;
+  // May block.
+  virtual ~Engine() = default;
+
+  virtual void *raw() const noexcept = 0;
+  virtual Link *link() noexcept { return nullptr; }
+  virtual DriverStack *driver_stack() noexcept { return nullptr; }
+
+  // Null is the default queue.
+  virtual Ref<Queue> adopt_queue(void *raw) = 0;
+  virtual Ref<Queue> create_queue(int priority) = 0;
+  virtual void synchronize() = 0;
+  // Marks all work in the context, foreign work too. Null if only synchronize() can tell.
+  virtual Ref<Marker> fence() = 0;
+
+  virtual Freeing freeing(davit_memory memory) const noexcept = 0;
+  // A request above this cannot succeed, so it is not tried.
+  virtual int64_t largest_allocation(davit_memory memory) const noexcept = 0;
+  // Aligned to 256 bytes. Null if memory has run out.
+  virtual void *allocate(davit_memory memory, int64_t bytes, Queue &queue) = 0;
+  virtual void free(davit_memory memory, void *address, int64_t bytes, Queue &queue) = 0;
+  // Stream-ordered memory that the driver keeps unused: how much it does, and how much it may.
+  virtual int64_t pooled_bytes() { return 0; }
+  virtual void limit_pool(int64_t /*bytes*/) {}
+  // Gives back all that the engine keeps for itself. May block.
+  virtual void trim() {}
+  // Whether destroying the engine would wait for queued work even if the context is not its own.
+  virtual bool holds_blocking_memory() const noexcept { return false; }
+
+  virtual void copy(const CopyPlan &plan, Queue &queue) = 0;
+  virtual void fill(const FillPlan &plan, Queue &queue) = 0;
+  virtual void draw(const DrawPlan &plan, Queue &queue) = 0;
+};
+
+// Where the driver says that an address or a raw context belongs.
+struct Location {
+  Device *device = nullptr;
+  davit_memory memory = DAVIT_MEMORY_DEFAULT;
+  // Null for the primary context, and for memory that belongs to no context.
+  void *raw_context = nullptr;
+  // Every context on the device may use it.
+  bool is_device_wide = false;
+};
+
+class Backend {
+public:
+  virtual const char *name() const noexcept = 0;
+  virtual bool is_gpu() const noexcept = 0;
+  // DLPack's device type for a kind of memory, or 0.
+  virtual int32_t dlpack_type(davit_memory memory) const noexcept = 0;
+
+  // The rest open the driver on first use.
+  virtual davit_backend_info info() = 0;
+  // Empty if the back end is unavailable. Devices live as long as the process.
+  virtual std::span<Device *const> devices() = 0;
+  // The device that other code has made current on this thread.
+  virtual Device *current_device() { return nullptr; }
+  virtual std::optional<Location> locate(const void * /*address*/) { return std::nullopt; }
+  // Null is the current context.
+  virtual std::optional<Location> locate_context(void * /*raw*/) { return std::nullopt; }
+
+protected:
+  ~Backend() = default;
+};
+
+// The CPU's first. Defined in api/, which wires them in.
+std::span<Backend *const> backends();
+
+} // namespace davit

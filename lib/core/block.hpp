@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/after_call.hpp"
+#include "core/usage.hpp"
+
+#include <davit/memory.h>
+
+namespace davit {
+
+class Context;
+
+// One allocation or import. When its last reference goes it returns to its context's Heap, which
+// links it into a list, so that giving memory back never has to allocate.
+class Block final : public Counted, public AfterCall {
+public:
+  Block(davit_memory memory, void *address, int64_t bytes, bool is_import) noexcept;
+  ~Block() override;
+
+  const davit_memory memory;
+  void *address;
+  const int64_t bytes;
+  const bool is_import;
+  // Null while the Heap has it.
+  Ref<Context> context;
+  Usage usage;
+
+  // An import's owner is told through these.
+  davit_callback give_back = nullptr;
+  void *owner = nullptr;
+
+  // The Heap's.
+  Block *next = nullptr;
+  // Set by a fence, in place of the usage.
+  Ref<Marker> fence;
+
+private:
+  void last_release() noexcept override;
+  void run() noexcept override;
+};
+
+// Blocks in order of arrival. Owns none of them.
+class BlockList {
+public:
+  bool empty() const noexcept { return first_ == nullptr; }
+  void push(Block *block) noexcept {
+    block->next = nullptr;
+    (empty() ? first_ : last_->next) = block;
+    last_ = block;
+  }
+  // Null if empty.
+  Block *pop() noexcept { return empty() ? nullptr : std::exchange(first_, first_->next); }
+  void take_all(BlockList &other) noexcept {
+    if (other.empty()) return;
+    (empty() ? first_ : last_->next) = std::exchange(other.first_, nullptr);
+    last_ = other.last_;
+  }
+
+private:
+  Block *first_ = nullptr;
+  Block *last_ = nullptr;
+};
+
+} // namespace davit

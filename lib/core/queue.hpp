@@ -1,0 +1,86 @@
+// A back end's streams and events, and how Davit knows how far a stream has got.
+#pragma once
+
+#include "core/ref.hpp"
+
+#include <davit/stream.h>
+
+#include <atomic>
+
+namespace davit {
+
+class Engine;
+
+// A recorded point in a queue. Neither it nor a Queue may outlive its Engine.
+class Marker : public Counted {
+public:
+  virtual bool is_done() = 0;
+  virtual void wait() = 0;
+  // Both are done, and were recorded with timing.
+  virtual double seconds_since(Marker &start) = 0;
+  virtual void *raw() const noexcept = 0;
+};
+
+// Names the work that a queue held at some moment.
+//
+// On a queue that Davit may touch at any time, that is only a number, and an event is recorded if
+// another stream ever asks. On a foreign queue it is an event from the start.
+struct Stamp {
+  uint64_t ticket = 0;
+  Ref<Marker> marker;
+};
+
+class Queue : public Counted {
+public:
+  struct Traits {
+    davit_stream_kind kind = DAVIT_STREAM_DEFAULT;
+    void *raw = nullptr;
+    int priority = 0;
+    // A different stream on each thread.
+    bool is_per_thread = false;
+  };
+
+  Engine &engine;
+  const Traits traits;
+
+  virtual Ref<Marker> record(bool with_timing) = 0;
+  // The marker may be of any engine of the same back end.
+  virtual void wait_for(Marker &marker) = 0;
+  virtual bool is_capturing() = 0;
+
+  bool is_foreign() const noexcept { return traits.kind == DAVIT_STREAM_FOREIGN; }
+  void refuse_capture();
+  void synchronize();
+  bool is_idle();
+
+  // Call after queueing the work.
+  Stamp stamp();
+  // True if the work is known to be done without asking the driver.
+  bool has_passed(const Stamp &stamp) const noexcept {
+    return !is_foreign() && stamp.ticket <= finished_.load(std::memory_order_acquire);
+  }
+  // These may give the stamp a marker, which is worth keeping.
+  Marker &marker_for(Stamp &stamp);
+  bool has_reached(Stamp &stamp);
+  void wait_until(Stamp &stamp);
+
+  // Lets find_owned() recognise a created queue by its raw handle.
+  void enlist();
+  static Ref<Queue> find_owned(void *raw);
+
+protected:
+  Queue(Engine &engine, const Traits &traits) : engine(engine), traits(traits) {}
+  void last_release() noexcept override;
+  virtual void drain() = 0;
+  virtual bool is_drained() = 0;
+
+private:
+  void mark_finished(uint64_t ticket) noexcept;
+
+  std::atomic<uint64_t> issued_{0};
+  std::atomic<uint64_t> finished_{0};
+  // Guarded by ShortLock.
+  Stamp latest_;
+};
+
+} // namespace davit

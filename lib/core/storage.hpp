@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/context.hpp"
+
+#include <cstddef>
+#include <vector>
+
+namespace davit {
+
+// The bytes that a tensor and its views share: a Block, or the part of one that a batch gave it.
+class Storage final : public Counted {
+public:
+  Storage(Ref<Block> block, void *begin, int64_t bytes) noexcept;
+
+  const Ref<Block> block;
+  std::byte *const begin;
+  const int64_t bytes;
+  const uint64_t id;
+
+  // Remembers a tensor's handle for free(). Refuses if that has already happened.
+  void track(davit_handle handle);
+  // Ends every tracked handle.
+  void free() noexcept;
+
+private:
+  // Guarded by ShortLock. Releasing a handle does not come here; stale ones are pruned instead.
+  davit_handle first_handle_ = 0;
+  std::vector<davit_handle> other_handles_;
+  bool is_freed_ = false;
+};
+
+} // namespace davit

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/queue.hpp"
+
+#include <vector>
+
+namespace davit {
+
+enum class Access : uint8_t {
+  read,
+  write,
+  // A producer's write, from before an import. Others wait for it, but the producer's memory can be
+  // given back without waiting.
+  arrival,
+};
+
+// The unfinished work on one block of memory. All of it is on queues of the block's own context.
+class Usage {
+public:
+  // Counts the uses noted so far.
+  using Moment = uint64_t;
+
+  // Makes the queue wait for the uses that conflict with `access`.
+  Moment order(Queue &queue, Access access);
+  // Notes work just queued. A write stands in for every use that order() saw at `ordered_at`.
+  void note(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at = 0);
+  // Blocks until the uses that conflict with `access` are done.
+  void wait(Access access);
+  bool is_idle(bool counting_arrivals = true);
+
+  // Work that Davit cannot see may touch the block, so only a fence can free it.
+  void mark_unknown() noexcept { is_unknown_.store(true, std::memory_order_relaxed); }
+  bool is_unknown() const noexcept { return is_unknown_.load(std::memory_order_relaxed); }
+
+  // The rest are for a block that nothing else refers to.
+  bool is_empty() const noexcept { return uses_.empty(); }
+  // The one queue that all uses are on, unless it is foreign.
+  Queue *sole_queue() const noexcept;
+  void clear() noexcept;
+
+private:
+  struct Use {
+    Ref<Queue> queue;
+    Stamp stamp;
+    Access access = Access::read;
+    Moment noted_at = 0;
+
+    bool is_on(const Queue &other) const noexcept {
+      return queue.get() == &other && !other.traits.is_per_thread;
+    }
+    bool conflicts_with(Access other) const noexcept {
+      return access != Access::read || other != Access::read;
+    }
+  };
+
+  template <class Wanted>
+  std::vector<Use> select(const Wanted &wanted, Moment *now = nullptr) const;
+  // Keeps the marker that a copy of a use has gained, or forgets a use that is done.
+  void update(const Use &use, bool is_done) noexcept;
+
+  // Guarded by ShortLock.
+  std::vector<Use> uses_;
+  Moment now_ = 0;
+  std::atomic<bool> is_unknown_{false};
+};
+
+} // namespace davit

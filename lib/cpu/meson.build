@@ -1,0 +1,5 @@
+davit_sources += files(
+  'backend.cpp',
+)
+subdir('copy')
+subdir('random')

@@ -1,0 +1,15 @@
+cuda_sources += files(
+  'backend.cpp',
+  'device.cpp',
+  'driver.cpp',
+  'engine.cpp',
+  'launch.cpp',
+  'management.cpp',
+  'memory.cpp',
+  'queue.cpp',
+  'scope.cpp',
+  'staging.cpp',
+  'transfer.cpp',
+)
+subdir('copy')
+subdir('random')

@@ -1,0 +1,3 @@
+davit_sources += files(
+  'dlpack.cpp',
+)

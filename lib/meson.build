@@ -1,0 +1,127 @@
+# Each folder adds to these:
+#   davit_sources      compiled once
+#   simd_sources       compiled once per instruction set: see platform/simd_level.hpp
+#   cuda_sources       compiled once, with cuda.h on the path
+#   cuda_kernels       NAME: file.cu, each embedded as davit::cuda::NAME_fatbin
+davit_sources = []
+simd_sources = []
+cuda_sources = []
+cuda_kernels = {}
+
+subdir('platform')
+subdir('core')
+subdir('ops')
+subdir('exchange')
+subdir('cpu')
+subdir('api')
+
+davit_includes = [public_includes, include_directories('.')]
+# Random values and conversions must not depend on the compiler's taste for fusing.
+davit_args = cxx.get_supported_arguments('-ffp-contract=off', '-fno-fast-math', '-fno-math-errno')
+davit_args += '-DDAVIT_VERSION_TEXT="@0@"'.format(meson.project_version())
+system_deps = [dependency('threads'), dependency('dl')]
+part_options = {
+  'include_directories': davit_includes,
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+}
+
+simd_levels = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_args = ['-mavx2', '-mfma', '-mf16c']
+  simd_levels += {
+    'avx2': avx2_args,
+    'avx512': avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  }
+endif
+
+davit_parts = [
+  static_library(
+    'davit-common',
+    davit_sources,
+    cpp_args: davit_args + ['-DDAVIT_WITH_CUDA=@0@'.format(have_cuda.to_int())],
+    dependencies: [dlpack_dep, system_deps],
+    kwargs: part_options,
+  ),
+]
+
+if have_cuda
+  subdir('cuda')
+  foreach name, source : cuda_kernels
+    fatbin = custom_target(
+      input: source,
+      output: name + '.fatbin',
+      depfile: name + '.fatbin.d',
+      command: [
+        nvcc, '-fatbin', nvcc_flags,
+        '-I', meson.project_source_root() / 'include',
+        '-I', meson.current_source_dir(),
+        '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
+      ],
+    )
+    cuda_sources += custom_target(
+      input: fatbin,
+      output: name + '_fatbin.cpp',
+      command: [embed, name, '@INPUT@', '@OUTPUT@'],
+    )
+  endforeach
+  davit_parts += static_library(
+    'davit-cuda',
+    cuda_sources,
+    cpp_args: davit_args + [
+      '-DDAVIT_CUDA_ARCHITECTURES="@0@"'.format(' '.join(cuda_architectures)),
+      '-DDAVIT_CUDA_PTX_ARCHITECTURE=@0@'.format(oldest_architecture),
+    ],
+    dependencies: [cuda_headers_dep, system_deps],
+    kwargs: part_options,
+  )
+endif
+
+# Last, and narrowest first: of an inline function's copies the linker keeps the first.
+if simd_sources.length() > 0
+  foreach level, level_args : simd_levels
+    davit_parts += static_library(
+      'davit-' + level,
+      simd_sources,
+      cpp_args: davit_args + level_args + ['-DDAVIT_SIMD_LEVEL=' + level],
+      kwargs: part_options,
+    )
+  endforeach
+endif
+
+# nodelete: deleters and worker threads outlive dlclose.
+davit_link_args = cxx.get_supported_link_arguments(
+  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  '-Wl,-z,nodelete',
+  '-Wl,-Bsymbolic-functions',
+  '-Wl,--gc-sections',
+)
+# The host may bring a C++ runtime of its own. Sanitizers need the shared one.
+if not sanitized
+  davit_link_args += cxx.get_supported_link_arguments('-static-libstdc++', '-static-libgcc')
+endif
+
+davit_lib = shared_library(
+  'davit',
+  link_whole: davit_parts,
+  link_args: davit_link_args,
+  link_depends: 'exports.map',
+  dependencies: system_deps,
+  version: meson.project_version(),
+  install: true,
+)
+davit_dep = declare_dependency(link_with: davit_lib, include_directories: public_includes)
+# For tests that replace operator new.
+davit_static_dep = declare_dependency(
+  link_whole: davit_parts,
+  include_directories: public_includes,
+  dependencies: system_deps,
+)
+
+install_subdir('../include/davit', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  libraries: davit_lib,
+  name: 'davit',
+  description: 'GPU devices, streams, tensors and random numbers behind a C ABI',
+)
+meson.override_dependency('davit', davit_dep)

@@ -1,0 +1,9 @@
+davit_sources += files(
+  'batch.cpp',
+  'borrow.cpp',
+  'copy.cpp',
+  'copy_planning.cpp',
+  'create.cpp',
+  'view.cpp',
+)
+subdir('random')

@@ -1,0 +1,10 @@
+davit_sources += files(
+  'float_state.cpp',
+  'machine.cpp',
+  'pages.cpp',
+  'process.cpp',
+  'shared_library.cpp',
+  'short_lock.cpp',
+  'simd_level.cpp',
+  'thread_pool.cpp',
+)

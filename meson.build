@@ -1,0 +1,36 @@
+project(
+  'davit',
+  ['c', 'cpp'],
+  version: '0.1.0',
+  meson_version: '>=1.3',
+  default_options: [
+    'buildtype=release',
+    'c_std=c11',
+    'cpp_std=c++20',
+    'warning_level=2',
+  ],
+)
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+cxx = meson.get_compiler('cpp')
+if cxx.sizeof('void *') != 8
+  error('Davit builds for 64-bit targets only.')
+endif
+sanitized = get_option('b_sanitize') not in ['none', []]
+public_includes = include_directories('include')
+
+subdir('tools/build')
+subdir('lib')
+subdir('tools/info')
+subdir('bindings/python')
+if get_option('examples')
+  subdir('examples')
+endif
+
+cmocka_dep = dependency('cmocka', version: '>=1.1.5', required: get_option('tests'), include_type: 'system')
+if cmocka_dep.found()
+  subdir('tests')
+endif
+
+summary({'CUDA': have_cuda, 'Tests': cmocka_dep.found()}, bool_yn: true)

@@ -1,0 +1,7 @@
+subdir('driver')
+subdir('conformance')
+subdir('robustness')
+subdir('random')
+subdir('copy')
+subdir('peers')
+subdir('bench')
