@@ -1,0 +1,469 @@
+from collections.abc import Callable, Iterable, Sequence
+from types import EllipsisType
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar, overload
+
+from typing_extensions import Buffer, CapsuleType, Self
+
+class _Array(Protocol):
+    def __dlpack__(self) -> Any: ...
+
+class _ForeignStream(Protocol):
+    def __cuda_stream__(self) -> tuple[int, int]: ...
+
+_Place: TypeAlias = Handle | str | None
+_Stream: TypeAlias = Stream | _ForeignStream | int | None
+_Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+# A name such as "float32", or NumPy's or PyTorch's own object for the type.
+_DType: TypeAlias = object
+_Memory: TypeAlias = Literal["host", "device", "pinned", "managed"]
+_Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
+# The whole tensor's shape, and where in it the block starts.
+_Shard: TypeAlias = tuple[Sequence[int], Sequence[int]]
+_Out = TypeVar("_Out", bound=_Array)
+
+__version__: str
+
+class Handle:
+    @property
+    def handle(self) -> int: ...
+    @property
+    def device(self) -> Device: ...
+    @property
+    def context(self) -> Context: ...
+    def synchronize(self) -> None: ...
+
+# Devices
+
+class BackendInfo:
+    name: str
+    available: bool
+    reason: str
+    kernels: str
+    device_count: int
+    driver_version: int
+    toolkit_version: int
+
+class DeviceInfo:
+    backend: str
+    id: str
+    name: str
+    label: str
+    uuid: str
+    pci_id: str
+    unusable_reason: str
+    total_bytes: int
+    shared_bytes_per_block: int
+    constant_bytes: int
+    max_pitch_bytes: int
+    texture_alignment: int
+    texture_pitch_alignment: int
+    max_block: tuple[int, int, int]
+    max_grid: tuple[int, int, int]
+    index: int
+    is_gpu: bool
+    is_claimed: bool
+    capability: tuple[int, int]
+    multiprocessors: int
+    clock_khz: int
+    warp_size: int
+    registers_per_block: int
+    max_threads_per_block: int
+    copy_engines: int
+    highest_priority: int
+    lowest_priority: int
+    supports_managed: bool
+
+class Device(Handle):
+    @property
+    def info(self) -> DeviceInfo: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def is_gpu(self) -> bool: ...
+    def free_bytes(self) -> int | None: ...
+    def attribute(self, number: int) -> int: ...
+    def can_access(self, peer: Device | str) -> bool: ...
+    def claim(self) -> None: ...
+    def unclaim(self) -> None: ...
+    def contexts(self) -> list[Context]: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+def backends() -> list[BackendInfo]: ...
+def devices(family: str | None = None, *, unclaimed: bool = False) -> list[Device]: ...
+def device(device: _Place = None) -> Device: ...
+def select_device(
+    by: Literal["index", "fastest", "rank", "local_rank", "claim"],
+    number: int = 0,
+    *,
+    family: str | None = None,
+) -> Device: ...
+def default_device() -> Device: ...
+def default_device_reason() -> str: ...
+def set_default_device(device: _Place) -> None: ...
+
+# Contexts, streams and events
+
+class Context(Handle):
+    def __init__(self, device: _Place = None) -> None: ...
+    @staticmethod
+    def adopt(raw: int | None = None, *, backend: str = "cuda") -> Context: ...
+    @property
+    def kind(self) -> Literal["primary", "private", "adopted"]: ...
+    @property
+    def raw(self) -> int: ...
+    def on_teardown(self, callback: Callable[[], object]) -> None: ...
+    def close(self) -> None: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+def current_context() -> Context | None: ...
+def context_depth() -> int: ...
+def synchronize(device: _Place = None) -> None: ...
+
+class Stream(Handle):
+    def __init__(self, device: _Place = None, priority: int = 0) -> None: ...
+    @staticmethod
+    def adopt(raw: _ForeignStream | int, device: _Place = None) -> Stream: ...
+    @property
+    def kind(self) -> Literal["default", "owned", "foreign"]: ...
+    @property
+    def raw(self) -> int: ...
+    @property
+    def priority(self) -> int: ...
+    def wait(self, after: Event | Stream) -> None: ...
+    def done(self) -> bool: ...
+    def __cuda_stream__(self) -> tuple[int, int]: ...
+
+class Event(Handle):
+    def __init__(self, stream: _Place = None, *, timing: bool = False) -> None: ...
+    @property
+    def raw(self) -> int: ...
+    def elapsed(self, end: Event) -> float: ...
+    def done(self) -> bool: ...
+
+# Memory
+
+class MemoryStats:
+    in_use_bytes: int
+    peak_bytes: int
+    cached_bytes: int
+    pending_bytes: int
+    total_limit: int
+    cache_limit: int
+    quarantine_limit: int
+
+def memory_stats(device: _Place = None, memory: _Memory | None = None) -> MemoryStats: ...
+def set_memory_limit(
+    limit: Literal["total", "cache", "quarantine"],
+    size: int | None,
+    device: _Place = None,
+    memory: _Memory | None = None,
+) -> None: ...
+def trim(device: _Place = None, *, contexts: bool = False) -> None: ...
+def locate(address: int) -> tuple[Device, _Memory]: ...
+
+# Tensors
+
+class Borrow(Handle):
+    @property
+    def address(self) -> int: ...
+    def end(self) -> None: ...
+    def __enter__(self) -> int: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+class Tensor(Handle):
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def strides(self) -> tuple[int, ...]: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def dtype(self) -> str: ...
+    @property
+    def memory(self) -> _Memory: ...
+    @property
+    def readonly(self) -> bool: ...
+    @property
+    def is_contiguous(self) -> bool: ...
+    @property
+    def address(self) -> int: ...
+    @property
+    def storage_id(self) -> int: ...
+    def __len__(self) -> int: ...
+    def done(self) -> bool: ...
+    def free(self) -> None: ...
+    def borrow(
+        self, *, write: bool = False, host: bool = False, stream: _Stream = None
+    ) -> Borrow: ...
+    def __getitem__(self, index: _Index | tuple[_Index, ...]) -> Tensor: ...
+    def __setitem__(self, index: _Index | tuple[_Index, ...], value: _Array | complex) -> None: ...
+    def permute(self, axes: Sequence[int]) -> Tensor: ...
+    def reshape(self, shape: _Shape) -> Tensor: ...
+    def broadcast_to(self, shape: _Shape) -> Tensor: ...
+    def view(self, dtype: _DType) -> Tensor: ...
+    def as_strided(
+        self,
+        shape: _Shape,
+        strides: _Shape | None = None,
+        offset: int = 0,
+        *,
+        readonly: bool = False,
+    ) -> Tensor: ...
+    def copy_(
+        self, source: _Array, *, non_blocking: bool = False, stream: _Stream = None
+    ) -> Self: ...
+    def fill_(self, value: complex, *, stream: _Stream = None) -> Self: ...
+    def to(
+        self,
+        device: _Place = None,
+        dtype: _DType = None,
+        *,
+        memory: _Memory | None = None,
+        copy: bool = False,
+        contiguous: bool = False,
+        non_blocking: bool = False,
+        stream: _Stream = None,
+    ) -> Tensor: ...
+    def contiguous(self, *, stream: _Stream = None) -> Tensor: ...
+    def tobytes(self, *, stream: _Stream = None) -> bytes: ...
+    def write_(self, data: Buffer, *, stream: _Stream = None) -> Self: ...
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> CapsuleType: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+
+def empty(
+    shape: _Shape,
+    dtype: _DType = "float32",
+    device: _Place = None,
+    *,
+    memory: _Memory | None = None,
+    stream: _Stream = None,
+) -> Tensor: ...
+def zeros(
+    shape: _Shape,
+    dtype: _DType = "float32",
+    device: _Place = None,
+    *,
+    memory: _Memory | None = None,
+    stream: _Stream = None,
+) -> Tensor: ...
+def full(
+    shape: _Shape,
+    value: complex,
+    dtype: _DType = "float32",
+    device: _Place = None,
+    *,
+    memory: _Memory | None = None,
+    stream: _Stream = None,
+) -> Tensor: ...
+def empty_like(
+    source: _Array,
+    dtype: _DType = None,
+    device: _Place = None,
+    *,
+    memory: _Memory | None = None,
+    stream: _Stream = None,
+) -> Tensor: ...
+def zeros_like(
+    source: _Array,
+    dtype: _DType = None,
+    device: _Place = None,
+    *,
+    memory: _Memory | None = None,
+    stream: _Stream = None,
+) -> Tensor: ...
+def wrap(
+    address: int,
+    shape: _Shape,
+    dtype: _DType,
+    *,
+    owner: object,
+    strides: _Shape | None = None,
+    readonly: bool = False,
+    device: _Place = None,
+    memory: _Memory | None = None,
+    stream: _Stream = None,
+) -> Tensor: ...
+def from_dlpack(
+    source: _Array, *, device: _Place = None, copy: bool | None = None, stream: _Stream = None
+) -> Tensor: ...
+def asarray(
+    source: object,
+    dtype: _DType = None,
+    device: _Place = None,
+    *,
+    copy: bool | None = None,
+    stream: _Stream = None,
+) -> Tensor: ...
+def to_batch(
+    sources: Iterable[_Array],
+    device: _Place = None,
+    dtype: _DType = None,
+    *,
+    memory: _Memory | None = None,
+    copy: bool = False,
+    contiguous: bool = False,
+    floats_only: bool = False,
+    non_blocking: bool = False,
+    stream: _Stream = None,
+) -> list[Tensor]: ...
+
+# Random numbers
+
+class Rng(Handle):
+    def __init__(
+        self, seed: int | None = None, sequence: int = 0, device: _Place = None
+    ) -> None: ...
+    @staticmethod
+    def default(device: _Place = None) -> Rng: ...
+    @staticmethod
+    def load(data: bytes, device: _Place = None) -> Rng: ...
+    def save(self) -> bytes: ...
+    @property
+    def seed(self) -> int: ...
+    @property
+    def sequence(self) -> int: ...
+    position: int
+    def reseed(self, seed: int) -> None: ...
+    def skip(self, words: int) -> int: ...
+    def clone(self, device: _Place = None) -> Rng: ...
+    def derive(self, index: int) -> Rng: ...
+    @overload
+    def bits(
+        self,
+        shape: _Shape,
+        dtype: _DType = None,
+        *,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> Tensor: ...
+    @overload
+    def bits(
+        self,
+        shape: None = None,
+        dtype: _DType = None,
+        *,
+        out: _Out,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> _Out: ...
+    @overload
+    def uniform(
+        self,
+        shape: _Shape,
+        dtype: _DType = None,
+        low: float = 0,
+        high: float = 1,
+        *,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> Tensor: ...
+    @overload
+    def uniform(
+        self,
+        shape: None = None,
+        dtype: _DType = None,
+        low: float = 0,
+        high: float = 1,
+        *,
+        out: _Out,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> _Out: ...
+    @overload
+    def normal(
+        self,
+        shape: _Shape,
+        dtype: _DType = None,
+        mean: float = 0,
+        std: float = 1,
+        *,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> Tensor: ...
+    @overload
+    def normal(
+        self,
+        shape: None = None,
+        dtype: _DType = None,
+        mean: float = 0,
+        std: float = 1,
+        *,
+        out: _Out,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> _Out: ...
+    @overload
+    def integers(
+        self,
+        low: int,
+        high: int,
+        shape: _Shape,
+        dtype: _DType = None,
+        *,
+        endpoint: bool = False,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> Tensor: ...
+    @overload
+    def integers(
+        self,
+        low: int,
+        high: int,
+        shape: None = None,
+        dtype: _DType = None,
+        *,
+        out: _Out,
+        endpoint: bool = False,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> _Out: ...
+    @overload
+    def bernoulli(
+        self,
+        p: float,
+        shape: _Shape,
+        dtype: _DType = None,
+        *,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> Tensor: ...
+    @overload
+    def bernoulli(
+        self,
+        p: float,
+        shape: None = None,
+        dtype: _DType = None,
+        *,
+        out: _Out,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+    ) -> _Out: ...
+
+# The process
+
+class Counts:
+    handles: int
+    pushes: int
+    exports: int
+
+def counts() -> Counts: ...
+def report() -> str: ...
+def set_log(
+    callback: Callable[[str, str], object] | None, level: Literal["warning", "info"] = "info"
+) -> None: ...
+def get_threads() -> int: ...
+def set_threads(count: int | None) -> None: ...
