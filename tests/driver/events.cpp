@@ -1,0 +1,110 @@
+// Events, and waiting for them.
+#include "gateway.hpp"
+#include "schedule.hpp"
+
+namespace stand_in {
+namespace {
+
+using Time = std::chrono::steady_clock::time_point;
+
+CUresult create(CUevent *handle, unsigned flags) {
+  const auto event = std::make_shared<Event>();
+  TRY(current_context(event->context));
+  event->flags = flags;
+  const Id id = new_id();
+  machine().events[id] = event;
+  *handle = handle_of<CUevent>(id);
+  return CUDA_SUCCESS;
+}
+
+CUresult destroy(CUevent handle) {
+  TRY(find(machine().events, handle, "event")->context->fault);
+  machine().events.erase(id_of(handle));
+  return CUDA_SUCCESS;
+}
+
+CUresult record(CUevent handle, CUstream stream_handle) {
+  const auto event = find(machine().events, handle, "event");
+  std::shared_ptr<Stream> stream;
+  TRY(resolve_stream(stream_handle, stream));
+  if (stream->context != event->context) return CUDA_ERROR_INVALID_HANDLE;
+  TRY(check_legacy_use(*stream));
+  event->polls = 0;
+  event->is_captured = stream->is_capturing();
+  if (event->is_captured) return CUDA_SUCCESS;
+  event->time = std::make_shared<Time>();
+  enqueue(stream, [time = event->time] { *time = std::chrono::steady_clock::now(); });
+  event->clock = end_of(*stream);
+  return CUDA_SUCCESS;
+}
+
+[[maybe_unused]] CUresult record_context(CUcontext context_handle, CUevent handle) {
+  const auto context = find(machine().contexts, context_handle, "context");
+  const auto event = find(machine().events, handle, "event");
+  if (event->context != context) return CUDA_ERROR_INVALID_HANDLE;
+  TRY(context->fault);
+  TRY(check_no_capture_in(*context));
+  event->polls = 0;
+  event->is_captured = false;
+  event->clock = end_of(*context);
+  return CUDA_SUCCESS;
+}
+
+CUresult stream_wait(CUstream stream_handle, CUevent handle, unsigned /*flags*/) {
+  const auto event = find(machine().events, handle, "event");
+  std::shared_ptr<Stream> stream;
+  TRY(resolve_stream(stream_handle, stream));
+  TRY(check_legacy_use(*stream));
+  if (event->is_captured) misuse("joining a stream to a capture is not modelled");
+  if (stream->is_capturing()) return ruin_capture(*stream, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
+  join(stream->after, event->clock);
+  enqueue(stream, nullptr);
+  return CUDA_SUCCESS;
+}
+
+CUresult check_can_wait(const Event &event) {
+  TRY(event.context->fault);
+  return event.is_captured ? CUDA_ERROR_CAPTURED_EVENT : check_unsafe_call();
+}
+
+CUresult query(CUevent handle) {
+  const auto event = find(machine().events, handle, "event");
+  TRY(check_can_wait(*event));
+  return poll(event->clock, event->polls) ? event->context->fault : CUDA_ERROR_NOT_READY;
+}
+
+CUresult synchronize(CUevent handle) {
+  const auto event = find(machine().events, handle, "event");
+  TRY(check_can_wait(*event));
+  wait_for(event->clock);
+  return event->context->fault;
+}
+
+CUresult elapsed(float *milliseconds, CUevent start_handle, CUevent end_handle) {
+  const auto start = find(machine().events, start_handle, "event");
+  const auto end = find(machine().events, end_handle, "event");
+  if (!start->time || !end->time || start->context != end->context ||
+      ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING) != 0)
+    return CUDA_ERROR_INVALID_HANDLE;
+  TRY(start->context->fault);
+  if (!is_reached(start->clock) || !is_reached(end->clock)) return CUDA_ERROR_NOT_READY;
+  *milliseconds = std::chrono::duration<float, std::milli>(*end->time - *start->time).count();
+  return CUDA_SUCCESS;
+}
+
+} // namespace
+
+Symbols event_symbols() {
+  return {SYMBOL(cuEventCreate, 2000, create),
+          SYMBOL(cuEventDestroy, 4000, destroy),
+          SYMBOL(cuEventRecord, 2000, record),
+#if CUDA_VERSION >= 12050
+          SYMBOL(cuCtxRecordEvent, 12050, record_context),
+#endif
+          SYMBOL(cuStreamWaitEvent, 3020, stream_wait),
+          SYMBOL(cuEventQuery, 2000, query),
+          SYMBOL(cuEventSynchronize, 2000, synchronize),
+          SYMBOL(cuEventElapsedTime, 2000, elapsed)};
+}
+
+} // namespace stand_in

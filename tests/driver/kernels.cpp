@@ -1,0 +1,74 @@
+// Libraries and launches. A launch is checked, counted and queued, but computes nothing.
+#include "gateway.hpp"
+#include "schedule.hpp"
+
+#include <cstring>
+
+namespace stand_in {
+namespace {
+
+using Library = std::map<std::string, Id>;
+
+struct Loaded {
+  Table<Library> libraries;
+  Table<std::string> kernels;
+};
+
+Loaded &loaded() {
+  static auto *const instance = new Loaded;
+  return *instance;
+}
+
+CUresult load(CUlibrary *handle, const void *code, CUjit_option *, void **, unsigned,
+              CUlibraryOption *, void **, unsigned) {
+  constexpr std::uint32_t fatbin_magic = 0xba55ed50;
+  if (id_of(code) % 8 != 0) misuse("the image is not aligned to 8 bytes");
+  if (std::memcmp(code, &fatbin_magic, sizeof fatbin_magic) != 0) return CUDA_ERROR_INVALID_IMAGE;
+  const Id id = new_id();
+  loaded().libraries[id] = std::make_shared<Library>();
+  *handle = handle_of<CUlibrary>(id);
+  return CUDA_SUCCESS;
+}
+
+// The image is compressed, so any name is believed.
+CUresult get_kernel(CUkernel *kernel, CUlibrary library, const char *name) {
+  Id &id = (*find(loaded().libraries, library, "library"))[name];
+  if (!id) id = new_id();
+  loaded().kernels[id] = std::make_shared<std::string>(name);
+  *kernel = handle_of<CUkernel>(id);
+  return CUDA_SUCCESS;
+}
+
+CUresult launch(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                CUstream handle, void ** /*parameters*/, void ** /*extra*/) {
+  find(loaded().kernels, kernel, "kernel");
+  std::shared_ptr<Stream> stream;
+  TRY(resolve_stream_for_work(handle, stream));
+  auto &attributes = device_at(stream->context->device).attributes;
+  if (attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] < 5)
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  const auto fits = [&](std::uint64_t value, CUdevice_attribute limit) {
+    return value >= 1 && value <= static_cast<std::uint64_t>(attributes[limit]);
+  };
+  if (!fits(grid_x, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) ||
+      !fits(grid_y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y) ||
+      !fits(grid_z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z) ||
+      !fits(block_z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z) ||
+      !fits(std::uint64_t{block_x} * block_y * block_z,
+            CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK) ||
+      !fits(std::max(shared_bytes, 1U), CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK))
+    return CUDA_ERROR_INVALID_VALUE;
+  ++machine().launches;
+  enqueue(stream, nullptr);
+  return CUDA_SUCCESS;
+}
+
+} // namespace
+
+Symbols kernel_symbols() {
+  return {SYMBOL(cuLibraryLoadData, 12000, load), SYMBOL(cuLibraryGetKernel, 12000, get_kernel),
+          SYMBOL(cuLaunchKernel, 4000, launch)};
+}
+
+} // namespace stand_in

@@ -1,0 +1,196 @@
+// Allocations of every kind, the calls that make them outside pools, and pointer attributes.
+#include "gateway.hpp"
+#include "schedule.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+
+namespace stand_in {
+namespace {
+
+// No host memory lies here, with or without a sanitizer. Addresses are never used twice, so every
+// use after free is caught.
+constexpr CUdeviceptr device_range_begin = CUdeviceptr{0x2800} << 32;
+CUdeviceptr device_range_end = device_range_begin;
+
+constexpr std::size_t alignment = 512;
+// Larger blocks are mapped, so that 80 GiB cost nothing until they are touched.
+constexpr std::size_t largest_from_heap = std::size_t{1} << 20;
+constexpr int poison = 0xcd;
+
+std::byte *obtain(std::size_t size) {
+  void *bytes = nullptr;
+  if (size <= largest_from_heap) {
+    if (posix_memalign(&bytes, alignment, size) != 0) return nullptr;
+  } else {
+    bytes = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                 -1, 0);
+    if (bytes == MAP_FAILED) return nullptr;
+  }
+  std::memset(bytes, poison, std::min(size, largest_from_heap));
+  return static_cast<std::byte *>(bytes);
+}
+
+CUresult allocate(Memory kind, std::size_t size, CUdeviceptr &address) {
+  std::shared_ptr<Context> context;
+  TRY(current_context(context));
+  TRY(check_unsafe_call());
+  if (size == 0) return CUDA_ERROR_INVALID_VALUE;
+  Device &device = device_at(context->device);
+  // Host memory is no more endless than the device's.
+  const std::uint64_t room =
+      kind == Memory::device ? device.total_bytes - device.used_bytes : std::uint64_t{64} << 30;
+  const auto allocation = size <= room ? make_allocation(kind, size, context->device) : nullptr;
+  if (!allocation) return CUDA_ERROR_OUT_OF_MEMORY;
+  allocation->context = context;
+  if (kind == Memory::device) device.used_bytes += size;
+  address = allocation->address;
+  return CUDA_SUCCESS;
+}
+
+void discard(const Allocation &allocation) {
+  check_idle(allocation);
+  if (allocation.pool) {
+    allocation.pool->used -= allocation.size;
+    release_if_destroyed(*allocation.pool);
+  } else if (allocation.kind == Memory::device) {
+    device_at(allocation.device).used_bytes -= allocation.size;
+  }
+}
+
+CUresult release(CUdeviceptr address, bool is_pinned) {
+  std::shared_ptr<Context> context;
+  TRY(current_context(context));
+  TRY(check_unsafe_call());
+  if (!address) return CUDA_SUCCESS;
+  const auto allocation = allocation_at(address);
+  if (!allocation || allocation->address != address ||
+      (allocation->kind == Memory::pinned) != is_pinned)
+    misuse("the address does not start a live allocation of that kind");
+  if (allocation->context) wait_for(end_of(*allocation->context));
+  discard(*allocation);
+  machine().allocations.erase(address);
+  return CUDA_SUCCESS;
+}
+
+CUresult allocate_device(CUdeviceptr *address, std::size_t size) {
+  return allocate(Memory::device, size, *address);
+}
+
+CUresult allocate_managed(CUdeviceptr *address, std::size_t size, unsigned flags) {
+  if (flags != CU_MEM_ATTACH_GLOBAL && flags != CU_MEM_ATTACH_HOST) return CUDA_ERROR_INVALID_VALUE;
+  if (!device_at(0).attributes[CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY]) return CUDA_ERROR_NOT_SUPPORTED;
+  return allocate(Memory::managed, size, *address);
+}
+
+CUresult allocate_pinned(void **pointer, std::size_t size, unsigned /*flags*/) {
+  CUdeviceptr address = 0;
+  TRY(allocate(Memory::pinned, size, address));
+  *pointer = handle_of<void *>(address);
+  return CUDA_SUCCESS;
+}
+
+CUresult free_device(CUdeviceptr address) { return release(address, false); }
+CUresult free_pinned(void *pointer) { return release(id_of(pointer), true); }
+
+CUresult get_info(std::size_t *free_bytes, std::size_t *total_bytes) {
+  std::shared_ptr<Context> context;
+  TRY(current_context(context));
+  const Device &device = device_at(context->device);
+  if (free_bytes) *free_bytes = device.total_bytes - device.used_bytes;
+  if (total_bytes) *total_bytes = device.total_bytes;
+  return CUDA_SUCCESS;
+}
+
+template <class Value>
+void store(void *to, Value value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+// An address that the driver does not know is no error here, and reads as nothing.
+void get_attribute(const Allocation *found, CUpointer_attribute attribute, void *to) {
+  const bool is_pinned = found && found->kind == Memory::pinned;
+  switch (attribute) {
+  case CU_POINTER_ATTRIBUTE_CONTEXT:
+    return store<Id>(to, found && found->context ? found->context->id : 0);
+  case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+    if (!found) return store<unsigned>(to, 0);
+    return store<unsigned>(to, is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+  case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+    return store<unsigned>(to, found && found->kind == Memory::managed ? 1 : 0);
+  case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+    return store<int>(to, found ? found->device : CU_DEVICE_INVALID);
+  case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+    return store<CUdeviceptr>(to, found ? found->address : 0);
+  case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return store<std::size_t>(to, found ? found->size : 0);
+  case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
+    return store<Id>(to, found && found->pool ? found->pool->id : 0);
+  default: misuse("pointer attribute " + std::to_string(attribute) + " is not modelled");
+  }
+}
+
+CUresult get_attributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                        CUdeviceptr address) {
+  const auto found = allocation_at(address);
+  for (unsigned i = 0; i < count; ++i) get_attribute(found.get(), attributes[i], values[i]);
+  return CUDA_SUCCESS;
+}
+
+} // namespace
+
+Allocation::~Allocation() {
+  if (size > largest_from_heap) {
+    munmap(bytes, size);
+  } else {
+    explicit_bzero(bytes, size);
+    std::free(bytes);
+  }
+}
+
+std::shared_ptr<Allocation> make_allocation(Memory kind, std::size_t size, int device) {
+  std::byte *bytes = obtain(size);
+  if (!bytes) return nullptr;
+  auto allocation = std::make_shared<Allocation>();
+  allocation->kind = kind;
+  allocation->size = size;
+  allocation->bytes = bytes;
+  allocation->device = device;
+  allocation->address = kind == Memory::device ? device_range_end : id_of(bytes);
+  // The gap makes an overrun miss the next allocation.
+  if (kind == Memory::device) device_range_end += ((size / alignment) + 2) * alignment;
+  machine().allocations[allocation->address] = allocation;
+  return allocation;
+}
+
+std::shared_ptr<Allocation> allocation_at(CUdeviceptr address) {
+  const auto next = machine().allocations.upper_bound(address);
+  if (next == machine().allocations.begin()) return nullptr;
+  const auto &allocation = std::prev(next)->second;
+  return address - allocation->address < allocation->size ? allocation : nullptr;
+}
+
+bool is_in_device_range(CUdeviceptr address) {
+  return address >= device_range_begin && address < device_range_end;
+}
+
+void free_allocations_of(const Context &context) {
+  std::erase_if(machine().allocations, [&](const auto &entry) {
+    if (entry.second->context.get() != &context) return false;
+    discard(*entry.second);
+    return true;
+  });
+}
+
+Symbols memory_symbols() {
+  return {SYMBOL(cuMemGetInfo, 3020, get_info),
+          SYMBOL(cuMemAlloc, 3020, allocate_device),
+          SYMBOL(cuMemAllocManaged, 6000, allocate_managed),
+          SYMBOL(cuMemHostAlloc, 2020, allocate_pinned),
+          SYMBOL(cuMemFree, 3020, free_device),
+          SYMBOL(cuMemFreeHost, 2000, free_pinned),
+          SYMBOL(cuPointerGetAttributes, 7000, get_attributes)};
+}
+
+} // namespace stand_in

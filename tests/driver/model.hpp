@@ -1,0 +1,220 @@
+// The stand-in's picture of a machine. One lock, taken at each entry point, guards all of it.
+#pragma once
+
+#include "stand_in.h"
+
+#include <cuda.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace stand_in {
+
+// Handles are numbers, so that using a dead one is detected and touches no freed memory.
+using Id = std::uintptr_t;
+template <class Object>
+using Table = std::map<Id, std::shared_ptr<Object>>;
+
+// A point in time: for each stream, how many of its operations come before it.
+using Clock = std::map<Id, std::uint64_t>;
+
+enum class Gate : std::uint8_t { open, delayed, held };
+
+struct Operation {
+  std::uint64_t serial = 0;
+  Clock after;
+  Gate gate = Gate::open;
+  std::function<void()> action;
+};
+
+struct Context {
+  Id id = 0;
+  int device = 0;
+  bool is_primary = false;
+  bool is_active = false;
+  CUresult fault = CUDA_SUCCESS;
+  Id legacy_stream = 0;
+  std::map<Id, Id> stream_of_thread;
+};
+
+struct Capture {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  Id thread = 0;
+  std::size_t nodes = 0;
+};
+
+struct Stream {
+  Id id = 0;
+  std::shared_ptr<Context> context;
+  bool is_implicit = false;
+  unsigned flags = 0;
+  int priority = 0;
+  std::deque<Operation> queue;
+  std::uint64_t done = 0;
+  // All unfinished work of other streams that the next operation follows, however indirectly.
+  Clock after;
+  int polls = 0;
+  Capture capture;
+
+  std::uint64_t queued() const { return done + queue.size(); }
+  bool is_legacy() const { return id == context->legacy_stream; }
+  bool is_blocking() const { return (flags & CU_STREAM_NON_BLOCKING) == 0; }
+  bool is_capturing() const { return capture.status != CU_STREAM_CAPTURE_STATUS_NONE; }
+};
+
+struct Event {
+  std::shared_ptr<Context> context;
+  unsigned flags = 0;
+  Clock clock;
+  // Null until it is recorded.
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;
+  bool is_captured = false;
+  int polls = 0;
+};
+
+struct Pool {
+  Id id = 0;
+  int device = 0;
+  std::uint64_t threshold = 0;
+  std::uint64_t reserved = 0;
+  std::uint64_t used = 0;
+  // Freed on a stream that has not got there yet.
+  std::uint64_t freeing = 0;
+  std::map<int, bool> is_open_to;
+  bool is_destroyed = false;
+};
+
+enum class Memory : std::uint8_t { device, pinned, managed };
+
+struct Access {
+  Id stream = 0;
+  std::uint64_t count = 0;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  bool writes = false;
+  const char *function = nullptr;
+};
+
+struct Allocation {
+  Allocation() = default;
+  Allocation(const Allocation &) = delete;
+  Allocation &operator=(const Allocation &) = delete;
+  ~Allocation();
+
+  Memory kind = Memory::device;
+  // For device memory this is not where the bytes are, so the host crashes if it reaches for them.
+  CUdeviceptr address = 0;
+  std::size_t size = 0;
+  std::byte *bytes = nullptr;
+  int device = 0;
+  // One of the two is set.
+  std::shared_ptr<Context> context;
+  std::shared_ptr<Pool> pool;
+  std::vector<Access> accesses;
+};
+
+struct Device {
+  std::string name;
+  std::uint64_t total_bytes = 0;
+  std::uint64_t used_bytes = 0;
+  std::map<int, int> attributes;
+  std::shared_ptr<Context> primary;
+  std::int64_t retains = 0;
+  std::int64_t activations = 0;
+};
+
+struct Thread {
+  Id id = 0;
+  std::vector<std::shared_ptr<Context>> stack;
+  CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+};
+
+struct Machine {
+  std::vector<Device> devices;
+  int version = 13000;
+  CUresult init_result = CUDA_SUCCESS;
+  bool has_peer_access = true;
+  std::vector<std::string> missing_symbols;
+
+  bool is_initialised = false;
+  Table<Context> contexts;
+  Table<Stream> streams;
+  // The streams that hold work, destroyed ones too.
+  Table<Stream> busy;
+  Table<Stream> capturing;
+  Table<Event> events;
+  Table<Pool> pools;
+  Table<Allocation> allocations;
+  std::map<Id, Thread> threads;
+
+  std::int64_t blocking_calls = 0;
+  std::int64_t launches = 0;
+  bool waited_for_hold = false;
+};
+
+// machine.cpp
+Machine &machine();
+Thread &this_thread();
+Id new_id();
+CUresult check_device(int device);
+Device &device_at(int device);
+
+// gateway.cpp
+const char *running_function();
+[[noreturn]] void misuse(const std::string &what);
+
+template <class Handle>
+Handle handle_of(Id id) {
+  return reinterpret_cast<Handle>(id);
+}
+template <class Handle>
+Id id_of(Handle handle) {
+  return reinterpret_cast<Id>(handle);
+}
+
+template <class Object, class Handle>
+std::shared_ptr<Object> find(const Table<Object> &table, Handle handle, const char *kind) {
+  const auto found = table.find(id_of(handle));
+  if (found == table.end()) misuse(std::string("the handle is not a live ") + kind);
+  return found->second;
+}
+
+#define TRY(call)                                                           \
+  do {                                                                      \
+    if (const CUresult tried = (call); tried != CUDA_SUCCESS) return tried; \
+  } while (false)
+
+// contexts.cpp. Gives the context's fault if it has one.
+CUresult current_context(std::shared_ptr<Context> &context);
+
+// streams.cpp
+CUresult resolve_stream(CUstream handle, std::shared_ptr<Stream> &stream);
+// For a call that queues work, which must be made with the stream's context current.
+CUresult resolve_stream_for_work(CUstream handle, std::shared_ptr<Stream> &stream);
+
+// capture.cpp. Each ruins the captures that forbid the call.
+CUresult check_unsafe_call();
+CUresult check_no_capture_in(const Context &context);
+CUresult check_legacy_use(const Stream &stream);
+CUresult ruin_capture(Stream &stream, CUresult code);
+
+// memory.cpp
+void free_allocations_of(const Context &context);
+std::shared_ptr<Allocation> make_allocation(Memory kind, std::size_t size, int device);
+// The live allocation that holds the address, or null.
+std::shared_ptr<Allocation> allocation_at(CUdeviceptr address);
+bool is_in_device_range(CUdeviceptr address);
+
+// pools.cpp
+void release_pool_excess();
+void release_if_destroyed(Pool &pool);
+
+} // namespace stand_in
