@@ -19,7 +19,6 @@ foreach name, sources : conformance_sources
     'conformance-' + name,
     sources,
     dependencies: harness_dep,
-    override_options: ['c_std=c11'],
   )
   foreach driver, env : conformance_drivers
     test(

@@ -14,7 +14,6 @@ harness_dep = declare_dependency(
     c_args: harness_args,
     include_directories: harness_includes,
     dependencies: harness_needs,
-    override_options: ['c_std=c11'],
   ),
   compile_args: harness_args,
   include_directories: harness_includes,
