@@ -3,6 +3,7 @@ davit_sources += files(
   'context.cpp',
   'context_registry.cpp',
   'context_stack.cpp',
+  'copy_layout.cpp',
   'device.cpp',
   'device_selection.cpp',
   'dtype.cpp',
