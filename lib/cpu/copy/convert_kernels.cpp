@@ -1,0 +1,112 @@
+// One loop for each basic conversion, written so that the compiler vectorizes it.
+
+// Traps are masked while these run. Unless told so, GCC keeps a branch around each comparison.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-trapping-math")
+#endif
+
+#include "cpu/copy/kernels.hpp"
+
+#include <cstring>
+
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
+namespace davit::cpu::DAVIT_SIMD_LEVEL {
+namespace {
+
+using numeric::Float16;
+
+template <class To, class From>
+void convert_each(char *__restrict destination, const char *__restrict source, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    From from;
+    std::memcpy(&from, source + i * sizeof from, sizeof from);
+    const To to = numeric::convert<To>(from);
+    std::memcpy(destination + i * sizeof to, &to, sizeof to);
+  }
+}
+
+#ifdef __F16C__
+// The instructions for f16 keep a NaN's sign and payload.
+__m256 with_fixed_nan(__m256 values) {
+  const __m256 nan = _mm256_set1_ps(numeric::bit_cast<float>(numeric::u32{numeric::f32_nan_bits}));
+  return _mm256_blendv_ps(values, nan, _mm256_cmp_ps(values, values, _CMP_UNORD_Q));
+}
+
+void widen_halves(char *destination, const char *source, int64_t count) {
+  for (; count >= 8; count -= 8, destination += 32, source += 16) {
+    const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i *>(source));
+    _mm256_storeu_ps(reinterpret_cast<float *>(destination),
+                     with_fixed_nan(_mm256_cvtph_ps(halves)));
+  }
+  convert_each<float, Float16>(destination, source, count);
+}
+
+void narrow_to_halves(char *destination, const char *source, int64_t count) {
+  for (; count >= 8; count -= 8, destination += 16, source += 32) {
+    const __m256 values = with_fixed_nan(_mm256_loadu_ps(reinterpret_cast<const float *>(source)));
+    _mm_storeu_si128(reinterpret_cast<__m128i *>(destination),
+                     _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+  }
+  convert_each<Float16, float>(destination, source, count);
+}
+#else
+constexpr ConvertKernel widen_halves = convert_each<float, Float16>;
+constexpr ConvertKernel narrow_to_halves = convert_each<Float16, float>;
+#endif
+
+void round_to_odd(char *__restrict destination, const char *__restrict source, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    double from = 0;
+    std::memcpy(&from, source + i * sizeof from, sizeof from);
+    const float to = numeric::detail::round_to_odd(from);
+    std::memcpy(destination + i * sizeof to, &to, sizeof to);
+  }
+}
+
+// Converts by way of f32, a block at a time.
+template <class To, class From, ConvertKernel First, ConvertKernel Second>
+void convert_twice(char *destination, const char *source, int64_t count) {
+  constexpr int64_t block = 256;
+  alignas(64) char floats[block * sizeof(float)];
+  for (int64_t done = 0; done < count; done += block) {
+    const int64_t length = count - done < block ? count - done : block;
+    First(floats, source + done * sizeof(From), length);
+    Second(destination + done * sizeof(To), floats, length);
+  }
+}
+
+// No compiler finds the f16 instructions in a loop, so every pair with f16 goes through them.
+template <class To, class From>
+constexpr ConvertKernel kernel_for() {
+  if constexpr (std::is_same_v<From, Float16>) {
+    if constexpr (std::is_same_v<To, float>)
+      return widen_halves;
+    else
+      return convert_twice<To, From, widen_halves, convert_each<To, float>>;
+  } else if constexpr (!std::is_same_v<To, Float16>) {
+    return convert_each<To, From>;
+  } else if constexpr (std::is_same_v<From, float>) {
+    return narrow_to_halves;
+  } else if constexpr (std::is_same_v<From, double>) {
+    return convert_twice<To, From, round_to_odd, narrow_to_halves>;
+  } else {
+    return convert_twice<To, From, convert_each<float, From>, narrow_to_halves>;
+  }
+}
+
+} // namespace
+
+ConvertKernel convert_kernel(Scalar to, Scalar from) {
+  ConvertKernel kernel = nullptr;
+  visit(from, [&]<class From>(From) {
+    visit(to, [&]<class To>(To) {
+      if constexpr (is_basic_conversion<To, From>) kernel = kernel_for<To, From>();
+    });
+  });
+  return kernel;
+}
+
+} // namespace davit::cpu::DAVIT_SIMD_LEVEL

@@ -1,0 +1,51 @@
+// The inner loops of a copy, compiled once for each instruction set. No pointer need be aligned.
+#pragma once
+
+#include "core/scalar.hpp"
+
+#include <cstdint>
+
+namespace davit::cpu {
+
+// Converts contiguous elements.
+using ConvertKernel = void (*)(char *destination, const char *source, int64_t count);
+
+// Element (row, column) is at source + row_offsets[row] + column_offsets[column], and goes to
+// buffer + row * pitch + column * its size.
+struct TileGather {
+  char *buffer;
+  int64_t pitch;
+  const char *source;
+  const int64_t *row_offsets;
+  const int64_t *column_offsets;
+  int64_t rows;
+  int64_t columns;
+};
+
+// For words of one size. Strides are in bytes.
+struct MoveKernels {
+  void (*strided)(char *destination, int64_t destination_stride, const char *source,
+                  int64_t source_stride, int64_t count);
+  // Any tile.
+  void (*gather)(const TileGather &tile);
+  // A tile whose columns are contiguous in the source.
+  void (*transpose)(const TileGather &tile);
+  // A tile whose rows each take turns among 2, 3 or 4 contiguous runs of the source.
+  void (*interleave)(const TileGather &tile, int ways);
+  // Copies contiguous bytes past the cache, where the processor can. Other threads may not see them
+  // until `finish_streaming`.
+  void (*stream)(char *destination, const char *source, int64_t bytes);
+  void (*finish_streaming)();
+};
+
+#define DAVIT_DECLARE_KERNELS(level)                    \
+  namespace level {                                     \
+  ConvertKernel convert_kernel(Scalar to, Scalar from); \
+  const MoveKernels &move_kernels(int word_bytes);      \
+  }
+DAVIT_DECLARE_KERNELS(portable)
+DAVIT_DECLARE_KERNELS(avx2)
+DAVIT_DECLARE_KERNELS(avx512)
+#undef DAVIT_DECLARE_KERNELS
+
+} // namespace davit::cpu
