@@ -1,0 +1,154 @@
+// Copies whose two sides run along the same axis, small copies of any layout, and fills.
+#include "cuda/copy/rows.cuh"
+
+namespace davit::cuda::copying {
+namespace {
+
+template <int Bytes>
+__device__ __forceinline__ void move_rows(const RowArguments &arguments) {
+  constexpr int steps = row_steps(Bytes);
+  Offsets offsets[steps];
+  locate_work(arguments, offsets);
+  Word<Bytes> words[steps] = {};
+#pragma unroll
+  for (int step = 0; step < steps; ++step)
+    if (work_index<steps>(step) < arguments.count)
+      words[step] = load<Bytes>(arguments.source + offsets[step].source);
+#pragma unroll
+  for (int step = 0; step < steps; ++step)
+    if (work_index<steps>(step) < arguments.count)
+      store<Bytes>(arguments.destination + offsets[step].destination, words[step]);
+}
+
+template <int SourceBytes, int DestinationBytes>
+__device__ __forceinline__ void convert_rows(const RowArguments &arguments) {
+  constexpr int vector = row_vector(SourceBytes, DestinationBytes);
+  constexpr int steps = row_steps(SourceBytes * vector);
+  Offsets offsets[steps];
+  locate_work(arguments, offsets);
+  Word<SourceBytes * vector> words[steps] = {};
+#pragma unroll
+  for (int step = 0; step < steps; ++step)
+    if (work_index<steps>(step) < arguments.count)
+      words[step] = load<SourceBytes * vector>(arguments.source + offsets[step].source);
+
+  Word<SourceBytes> in[steps * vector];
+  Word<DestinationBytes> out[steps * vector] = {};
+#pragma unroll
+  for (int step = 0; step < steps; ++step)
+    split<SourceBytes, vector>(words[step], in + step * vector);
+  convert_all<SourceBytes, DestinationBytes>(in, arguments.from, out, arguments.to);
+#pragma unroll
+  for (int step = 0; step < steps; ++step)
+    if (work_index<steps>(step) < arguments.count)
+      store<DestinationBytes * vector>(arguments.destination + offsets[step].destination,
+                                       join<DestinationBytes, vector>(out + step * vector));
+}
+
+} // namespace
+
+#define DAVIT_KERNEL extern "C" __global__ void __launch_bounds__(row_threads)
+
+#define DAVIT_DEFINE(bytes)                                                              \
+  DAVIT_KERNEL davit_move_rows_##bytes(const __grid_constant__ RowArguments arguments) { \
+    move_rows<bytes>(arguments);                                                         \
+  }
+DAVIT_WORD_SIZES(DAVIT_DEFINE)
+#undef DAVIT_DEFINE
+
+#define DAVIT_DEFINE(from, to)                                                                    \
+  DAVIT_KERNEL davit_convert_rows_##from##_##to(const __grid_constant__ RowArguments arguments) { \
+    convert_rows<from, to>(arguments);                                                            \
+  }
+DAVIT_CONVERSION_SIZES(DAVIT_DEFINE)
+#undef DAVIT_DEFINE
+
+// One element to a thread, for any pair of types at the least alignment that they allow.
+DAVIT_KERNEL davit_convert_elements(const __grid_constant__ RowArguments arguments) {
+  if (work_index<1>(0) >= arguments.count) return;
+  Offsets offsets[1];
+  locate_work(arguments, offsets);
+  visit(arguments.from, [&]<class From>(From) {
+    const From value = *reinterpret_cast<const From *>(arguments.source + offsets[0].source);
+    visit(arguments.to, [&]<class To>(To) {
+      if constexpr (is_basic_conversion<To, From>)
+        *reinterpret_cast<To *>(arguments.destination + offsets[0].destination) =
+            numeric::convert<To>(value);
+    });
+  });
+}
+
+// Rows of bytes at any two alignments: aligned reads are shifted into aligned writes.
+DAVIT_KERNEL davit_move_chunks(const __grid_constant__ RowArguments arguments) {
+  Chunk chunks[chunks_per_thread];
+  locate_chunks(arguments, chunks);
+  u32 words[chunks_per_thread][5] = {};
+#pragma unroll
+  for (int step = 0; step < chunks_per_thread; ++step) {
+    const char *const source = chunks[step].source;
+    const char *const aligned = source - reinterpret_cast<u64>(source) % 4;
+#pragma unroll
+    for (int i = 0; i < 5; ++i)
+      if (chunks[step].is_inner) words[step][i] = load<4>(aligned + 4 * i);
+  }
+#pragma unroll
+  for (int step = 0; step < chunks_per_thread; ++step) {
+    const Chunk &chunk = chunks[step];
+    if (chunk.is_inner) {
+      const u32 shift = reinterpret_cast<u64>(chunk.source) % 4 * 8;
+      u32 shifted[4];
+#pragma unroll
+      for (int i = 0; i < 4; ++i)
+        shifted[i] = __funnelshift_r(words[step][i], words[step][i + 1], shift);
+      store<16>(chunk.destination, join<4, 4>(shifted));
+    } else {
+      // Byte by byte, since the row's neighbours may not be ours to touch.
+      Word<1> bytes[chunk_bytes] = {};
+#pragma unroll
+      for (int i = 0; i < chunk_bytes; ++i)
+        if (i >= chunk.begin && i < chunk.end) bytes[i] = load<1>(chunk.source + i);
+#pragma unroll
+      for (int i = 0; i < chunk_bytes; ++i)
+        if (i >= chunk.begin && i < chunk.end) store<1>(chunk.destination + i, bytes[i]);
+    }
+  }
+}
+
+// Rows that repeat a pattern whose length divides both 16 and every row's address.
+DAVIT_KERNEL davit_fill_chunks(const __grid_constant__ FillArguments arguments) {
+  Chunk chunks[chunks_per_thread];
+  locate_chunks(arguments.rows, chunks);
+  const u32(&pattern)[4] = arguments.pattern[0];
+#pragma unroll
+  for (const Chunk &chunk : chunks) {
+    if (chunk.end - chunk.begin == chunk_bytes) {
+      store<16>(chunk.destination, join<4, 4>(pattern));
+    } else {
+#pragma unroll
+      for (int i = 0; i < chunk_bytes; ++i)
+        if (i >= chunk.begin && i < chunk.end)
+          store<1>(chunk.destination + i, static_cast<Word<1>>(pattern[i / 4] >> (i % 4 * 8)));
+    }
+  }
+}
+
+DAVIT_KERNEL davit_fill_words(const __grid_constant__ FillArguments arguments) {
+  constexpr int steps = row_steps(1);
+  Offsets offsets[steps];
+  locate_work(arguments.rows, offsets);
+#pragma unroll
+  for (int step = 0; step < steps; ++step) {
+    if (work_index<steps>(step) >= arguments.rows.count) return;
+    char *const address = arguments.rows.destination + offsets[step].destination;
+    const u32(&word)[4] = arguments.pattern[offsets[step].source];
+    switch (arguments.rows.word_bytes) {
+    case 1: store<1>(address, static_cast<Word<1>>(word[0])); break;
+    case 2: store<2>(address, static_cast<Word<2>>(word[0])); break;
+    case 4: store<4>(address, word[0]); break;
+    case 8: store<8>(address, join<4, 2>(word)); break;
+    default: store<16>(address, join<4, 4>(word));
+    }
+  }
+}
+
+} // namespace davit::cuda::copying
