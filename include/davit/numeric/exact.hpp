@@ -1,0 +1,125 @@
+// Correctly rounded arithmetic that no compiler flag fuses, reorders or approximates.
+//
+// Formulas are templates over such a set of operations, so SIMD code brings its own set and shares
+// the formula. The CPU must be rounding to nearest, with subnormals kept.
+#ifndef DAVIT_NUMERIC_EXACT_HPP
+#define DAVIT_NUMERIC_EXACT_HPP
+
+#include <davit/numeric/portable.hpp>
+
+namespace davit::numeric {
+
+#ifdef __CUDA_ARCH__
+
+// PTX, since the _rn intrinsics still flush subnormals under --use_fast_math.
+DAVIT_NUMERIC float exact_add(float a, float b) {
+  asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+DAVIT_NUMERIC float exact_multiply(float a, float b) {
+  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+DAVIT_NUMERIC float exact_fma(float a, float b, float c) {
+  asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(a) : "f"(b), "f"(c));
+  return a;
+}
+DAVIT_NUMERIC float exact_clamp(float value, float least, float greatest) {
+  asm("max.f32 %0, %0, %1;" : "+f"(value) : "f"(least));
+  asm("min.f32 %0, %0, %1;" : "+f"(value) : "f"(greatest));
+  return value;
+}
+/// For 2^-100 <= x <= 2^100. These are the steps of sqrt.rn.f32 without its branch for the rest.
+DAVIT_NUMERIC float exact_sqrt(float x) {
+  float inverse;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+  const float root = exact_multiply(x, inverse);
+  return exact_fma(exact_fma(-root, root, x), exact_multiply(inverse, 0.5F), root);
+}
+DAVIT_NUMERIC float exact_abs(float x) { return fabsf(x); }
+
+DAVIT_NUMERIC double exact_add(double a, double b) { return __dadd_rn(a, b); }
+DAVIT_NUMERIC double exact_multiply(double a, double b) { return __dmul_rn(a, b); }
+DAVIT_NUMERIC double exact_fma(double a, double b, double c) { return __fma_rn(a, b, c); }
+DAVIT_NUMERIC double exact_sqrt(double x) { return __dsqrt_rn(x); }
+DAVIT_NUMERIC double exact_abs(double x) { return fabs(x); }
+
+#else
+
+#if defined(__clang__) && !defined(__CUDACC__)
+#pragma float_control(precise, on, push)
+#endif
+
+/// Hides where a value came from, so that the optimiser cannot merge the operations around it.
+template <class Real>
+DAVIT_NUMERIC Real opaque(Real value) {
+#if defined(__x86_64__)
+  __asm__("" : "+v"(value));
+#elif defined(__aarch64__)
+  __asm__("" : "+w"(value));
+#else
+  __asm__("" : "+m"(value));
+#endif
+  return value;
+}
+
+template <class Real>
+DAVIT_NUMERIC Real exact_add(Real a, Real b) {
+  return opaque(a + b);
+}
+template <class Real>
+DAVIT_NUMERIC Real exact_multiply(Real a, Real b) {
+  return opaque(a * b);
+}
+DAVIT_NUMERIC float exact_fma(float a, float b, float c) { return opaque(__builtin_fmaf(a, b, c)); }
+DAVIT_NUMERIC double exact_fma(double a, double b, double c) {
+  return opaque(__builtin_fma(a, b, c));
+}
+DAVIT_NUMERIC float exact_sqrt(float x) { return opaque(__builtin_sqrtf(x)); }
+DAVIT_NUMERIC double exact_sqrt(double x) { return opaque(__builtin_sqrt(x)); }
+DAVIT_NUMERIC float exact_abs(float x) { return __builtin_fabsf(x); }
+DAVIT_NUMERIC double exact_abs(double x) { return __builtin_fabs(x); }
+
+#if defined(__clang__) && !defined(__CUDACC__)
+#pragma float_control(pop)
+#endif
+
+#endif
+
+/// A zero `least` must be -0 and a zero `greatest` +0: then comparing agrees with the GPU's min and
+/// max, which order the two zeros.
+template <class Real>
+DAVIT_NUMERIC Real exact_clamp(Real value, Real least, Real greatest) {
+  value = value < least ? least : value;
+  return value > greatest ? greatest : value;
+}
+
+/// The operations that formulas use, on one value.
+template <class Float, class Unsigned, class Signed>
+struct ScalarMath {
+  using Scalar = Float;
+  using Real = Float;
+  using Bits = Unsigned;
+
+  static DAVIT_NUMERIC Real splat(Scalar value) { return value; }
+  static DAVIT_NUMERIC Bits to_bits(Real value) { return bit_cast<Bits>(value); }
+  static DAVIT_NUMERIC Real from_bits(Bits bits) { return bit_cast<Real>(bits); }
+  /// Rounds to nearest even.
+  static DAVIT_NUMERIC Real from_unsigned(Bits bits) { return static_cast<Real>(bits); }
+  /// For integers that the significand holds.
+  static DAVIT_NUMERIC Real from_small(Bits bits) { return static_cast<Real>(bits); }
+  /// For signed integers with no bits below the exponent field.
+  static DAVIT_NUMERIC Real from_top(Bits bits) {
+    return static_cast<Real>(static_cast<Signed>(bits));
+  }
+  static DAVIT_NUMERIC Real fma(Real a, Real b, Real c) { return exact_fma(a, b, c); }
+  static DAVIT_NUMERIC Real sqrt(Real x) { return exact_sqrt(x); }
+  static DAVIT_NUMERIC Real abs(Real x) { return exact_abs(x); }
+};
+
+using Math32 = ScalarMath<float, u32, i32>;
+using Math64 = ScalarMath<double, u64, i64>;
+
+} // namespace davit::numeric
+
+#endif
