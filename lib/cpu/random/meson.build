@@ -1,0 +1,2 @@
+davit_sources += files('draw.cpp')
+simd_sources += files('generate.cpp')

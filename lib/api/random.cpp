@@ -1,0 +1,161 @@
+#include <davit/random.h>
+
+#include "api/entry.hpp"
+#include "core/placement.hpp"
+#include "ops/random/draw.hpp"
+#include "ops/random/saved_state.hpp"
+
+#include <optional>
+
+using namespace davit;
+using namespace davit::api;
+using ops::Distribution;
+using ops::Generator;
+using ops::RngState;
+
+namespace {
+
+davit_rng publish_generator(Ref<Context> home, const RngState &state) {
+  return publish(make<Generator>(std::move(home), state));
+}
+
+void write_state(davit_rng_state &out, const RngState &state) noexcept {
+  write_struct(out, {sizeof out, state.stream.seed, state.stream.sequence, state.position});
+}
+
+std::optional<ops::Shard> checked_shard(const davit_shard *shard, int rank) {
+  if (shard == nullptr) return std::nullopt;
+  required_struct(shard, "shard", offsetof(davit_shard, rank) + sizeof shard->rank);
+  if (shard->rank != rank)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "shard->rank is ", shard->rank,
+         ", but the tensor's rank is ", rank);
+  return ops::Shard{checked_dims(shard->shape, rank, "shard->shape"),
+                    checked_dims(shard->origin, rank, "shard->origin")};
+}
+
+template <class... Parameters>
+davit_error *draw(davit_rng rng, davit_tensor tensor, const davit_shard *shard, davit_stream stream,
+                  Distribution (*distribution)(Dtype, Parameters...), Parameters... parameters) {
+  return call([&] {
+    const auto generator = resolve<Generator>(rng, "rng");
+    const auto target = resolve<Tensor>(tensor);
+    const auto on = resolve_optional<Stream>(stream);
+    const auto block = checked_shard(shard, target->layout.rank());
+    ops::draw(*generator, distribution(target->layout.dtype, parameters...), *target,
+              block ? &*block : nullptr, on.get());
+  });
+}
+
+} // namespace
+
+davit_error *davit_rng_create(davit_place place, uint64_t seed, uint64_t sequence, davit_rng *rng) {
+  return call([&] {
+    davit_rng &out = required(rng, "rng");
+    out = publish_generator(context_for(place), {.stream = {seed, sequence}});
+  });
+}
+
+davit_error *davit_rng_create_from_entropy(davit_place place, davit_rng *rng) {
+  return call([&] {
+    davit_rng &out = required(rng, "rng");
+    out = publish_generator(context_for(place), {.stream = ops::stream_from_entropy()});
+  });
+}
+
+davit_error *davit_rng_get_default(davit_place place, davit_rng *rng) {
+  return call([&] {
+    davit_rng &out = required(rng, "rng");
+    out = publish(make<Generator>(context_for(place)));
+  });
+}
+
+davit_error *davit_rng_clone(davit_rng rng, davit_place place, davit_rng *clone) {
+  return call([&] {
+    davit_rng &out = required(clone, "clone");
+    const auto generator = resolve<Generator>(rng, "rng");
+    out = publish_generator(context_for(place, generator.get()), generator->state());
+  });
+}
+
+davit_error *davit_rng_derive(davit_rng rng, uint64_t index, davit_rng *child) {
+  return call([&] {
+    davit_rng &out = required(child, "child");
+    const auto parent = resolve<Generator>(rng, "rng");
+    out = publish_generator(Ref(&parent->context()),
+                            {.stream = numeric::child_of(parent->state().stream, index)});
+  });
+}
+
+davit_error *davit_rng_reseed(davit_rng rng, uint64_t seed) {
+  return call([&] { resolve<Generator>(rng, "rng")->reseed(seed); });
+}
+
+davit_error *davit_rng_get_state(davit_rng rng, davit_rng_state *state) {
+  return call([&] {
+    davit_rng_state &out = required_struct(state, "state");
+    write_state(out, resolve<Generator>(rng, "rng")->state());
+  });
+}
+
+davit_error *davit_rng_set_state(davit_rng rng, const davit_rng_state *state) {
+  return call([&] {
+    const davit_rng_state &in = required_struct(
+        state, "state", offsetof(davit_rng_state, position) + sizeof state->position);
+    resolve<Generator>(rng, "rng")->set_state({{in.seed, in.sequence}, in.position});
+  });
+}
+
+davit_error *davit_rng_skip(davit_rng rng, uint64_t words, davit_rng_state *before) {
+  return call([&] {
+    if (before != nullptr) required_struct(before, "before");
+    const Generator::Claim claim = resolve<Generator>(rng, "rng")->claim(words, 1);
+    if (before != nullptr) write_state(*before, claim.before);
+  });
+}
+
+davit_error *davit_rng_save(davit_rng rng, uint8_t *bytes, int64_t capacity, int64_t *length) {
+  return call([&] {
+    int64_t &out = required(length, "length");
+    const auto buffer = required_array(bytes, capacity, "bytes");
+    const ops::SavedState saved = ops::save_state(resolve<Generator>(rng, "rng")->state());
+    if (!buffer.empty() && buffer.size() < saved.size())
+      fail(DAVIT_ERROR_INVALID_ARGUMENT, "capacity is ", capacity, ", but must be 0 or at least ",
+           saved.size());
+    if (!buffer.empty()) std::ranges::copy(saved, buffer.begin());
+    out = std::ssize(saved);
+  });
+}
+
+davit_error *davit_rng_load(davit_place place, const uint8_t *bytes, int64_t length,
+                            davit_rng *rng) {
+  return call([&] {
+    davit_rng &out = required(rng, "rng");
+    const RngState state = ops::load_state(required_array(bytes, length, "bytes", "length"));
+    out = publish_generator(context_for(place), state);
+  });
+}
+
+davit_error *davit_rng_bits(davit_rng rng, davit_tensor tensor, const davit_shard *shard,
+                            davit_stream stream) {
+  return draw(rng, tensor, shard, stream, Distribution::bits);
+}
+
+davit_error *davit_rng_uniform(davit_rng rng, davit_tensor tensor, double low, double high,
+                               const davit_shard *shard, davit_stream stream) {
+  return draw(rng, tensor, shard, stream, Distribution::uniform, low, high);
+}
+
+davit_error *davit_rng_normal(davit_rng rng, davit_tensor tensor, double mean, double deviation,
+                              const davit_shard *shard, davit_stream stream) {
+  return draw(rng, tensor, shard, stream, Distribution::normal, mean, deviation);
+}
+
+davit_error *davit_rng_integers(davit_rng rng, davit_tensor tensor, int64_t low, int64_t high,
+                                const davit_shard *shard, davit_stream stream) {
+  return draw(rng, tensor, shard, stream, Distribution::integers, low, high);
+}
+
+davit_error *davit_rng_bernoulli(davit_rng rng, davit_tensor tensor, double probability,
+                                 const davit_shard *shard, davit_stream stream) {
+  return draw(rng, tensor, shard, stream, Distribution::bernoulli, probability);
+}

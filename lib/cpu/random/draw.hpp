@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/draw_plan.hpp"
+
+namespace davit::cpu {
+
+void draw(const DrawPlan &plan);
+
+} // namespace davit::cpu

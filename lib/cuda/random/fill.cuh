@@ -1,0 +1,161 @@
+// The two ways in which a sampler's elements reach memory.
+#pragma once
+
+#include "cuda/random/samplers.cuh"
+
+namespace davit::cuda::random {
+
+/// A piece of work: the row that it is in, and its number there.
+struct Piece {
+  std::byte *row;
+  u64 row_first;
+  u64 number;
+};
+
+template <class Arguments>
+__device__ __forceinline__ Piece locate(const Arguments &arguments, u64 index) {
+  Piece piece{arguments.address, arguments.first, index};
+  if (arguments.axis_count == 0) return piece;
+  piece.number = 0;
+  const auto move = [&](int axis, u64 by) {
+    piece.row += static_cast<i64>(by) * arguments.axes[axis].stride;
+    piece.row_first += by * arguments.axes[axis].step;
+    if (axis == arguments.row_axis) piece.number = by;
+  };
+  const int last = arguments.axis_count - 1;
+#pragma unroll 1
+  for (int axis = 0; axis < last; ++axis) {
+    const u64 rest = __umul64hi(index, arguments.axes[axis].magic) >> arguments.axes[axis].shift;
+    move(axis, index - (rest * arguments.axes[axis].extent));
+    index = rest;
+  }
+  move(last, index);
+  return piece;
+}
+
+/// How many Philox blocks make 16 bytes.
+template <class Sampler>
+constexpr u32 blocks_per_vector = 4 / Sampler::Result::words;
+
+/// The 16 bytes that start at `counter`, whose lowest word alone is advanced unless `Carry`.
+template <class Sampler, bool Carry>
+__device__ __forceinline__ uint4 sample_vector(Block counter, const Source &source) {
+  constexpr int words = Sampler::Result::words;
+  u32 out[4];
+#pragma unroll
+  for (int at = 0; at < 4; at += words) {
+    const auto result = Sampler::sample(counter, source);
+    for (int i = 0; i < words; ++i) out[at + i] = result.word[i];
+    if (++counter.word[0] == 0 && Carry) ++counter.word[1];
+  }
+  return {out[0], out[1], out[2], out[3]};
+}
+
+/// A warp copies bytes `begin` to `end` of `staged` to the same offsets from `to`, with aligned
+/// 16-byte stores however the two are shifted.
+__device__ __forceinline__ void copy_out(const u32 *staged, std::byte *to, int begin, int end,
+                                         int lane) {
+  const int skew = static_cast<int>(reinterpret_cast<u64>(to) % 128);
+  const int inner_begin = min(((begin + skew + 15) & ~15) - skew, end);
+  const int inner_end = max(((end + skew) & ~15) - skew, inner_begin);
+  // Starting from a cache line keeps each store of the warp to whole sectors.
+#pragma unroll 1
+  for (int at = (lane * 16) - skew; at < inner_end; at += warp_threads * 16) {
+    if (at < inner_begin) continue;
+    const u32 *from = staged + (at >> 2);
+    const u32 shift = at * 8;
+    __stwb(reinterpret_cast<uint4 *>(to + at),
+           uint4{__funnelshift_r(from[0], from[1], shift), __funnelshift_r(from[1], from[2], shift),
+                 __funnelshift_r(from[2], from[3], shift),
+                 __funnelshift_r(from[3], from[4], shift)});
+  }
+  const int edge = lane < 16 ? begin + lane : inner_end + lane - 16;
+  if (edge < (lane < 16 ? inner_begin : end))
+    to[edge] = reinterpret_cast<const std::byte *>(staged)[edge];
+}
+
+/// Each warp fills tiles of a row that has no gaps. Tiles start on Philox blocks. One that is whole
+/// and aligned goes straight to memory, and any other through shared memory.
+template <class Sampler, class Element>
+__device__ __forceinline__ void fill_tiles(const TileArguments &arguments) {
+  constexpr u32 warps = threads_per_block / warp_threads;
+  constexpr u32 per_block = Sampler::Result::count;
+  constexpr u32 step_blocks = warp_threads * blocks_per_vector<Sampler>;
+  constexpr u32 tile_blocks = tile_steps * step_blocks;
+  // copy_out reads one word past the bytes that it needs.
+  __shared__ uint4 staging[warps][(tile_bytes / 16) + 1];
+
+  const Source &source = arguments.source;
+  const u32 lane = threadIdx.x % warp_threads;
+  const u32 warp = threadIdx.x / warp_threads;
+  for (u64 index = (u64{blockIdx.x} * warps) + warp; index < arguments.piece_count;
+       index += u64{gridDim.x} * warps) {
+    const Piece tile = locate(arguments, index);
+    const i64 offset = (tile.number * tile_bytes) - (tile.row_first % per_block * sizeof(Element));
+    const i64 left = (arguments.row_extent * sizeof(Element)) - offset;
+    std::byte *const to = tile.row + offset;
+    const u64 tile_block = (tile.row_first / per_block) + (tile.number * tile_blocks);
+    const u64 block = tile_block + (lane * blocks_per_vector<Sampler>);
+
+    // With no carry out of the counter's lowest word, most of two rounds is the same in each step.
+    if (offset >= 0 && left >= tile_bytes && reinterpret_cast<u64>(to) % 16 == 0 &&
+        numeric::low_word(tile_block) <= 0U - tile_blocks) {
+      Block counter = numeric::counter_of(Sampler::domain, source.stream.sequence, block);
+      uint4 *out = reinterpret_cast<uint4 *>(to) + lane;
+#pragma unroll(4 / blocks_per_vector<Sampler>)
+      for (u32 step = 0; step < tile_steps; ++step) {
+        __stwb(out + (step * warp_threads), sample_vector<Sampler, false>(counter, source));
+        counter.word[0] += step_blocks;
+      }
+      continue;
+    }
+
+    const int end = static_cast<int>(max(i64{0}, min(left, i64{tile_bytes})));
+    u64 next = block;
+#pragma unroll 1
+    for (int at = lane; at * 16 < end; at += warp_threads, next += step_blocks)
+      staging[warp][at] = sample_vector<Sampler, true>(
+          numeric::counter_of(Sampler::domain, source.stream.sequence, next), source);
+    __syncwarp();
+    copy_out(reinterpret_cast<const u32 *>(staging[warp]), to,
+             offset < 0 ? static_cast<int>(-offset) : 0, end, lane);
+    __syncwarp();
+  }
+}
+
+template <class Element>
+__device__ __forceinline__ void store(std::byte *to, const Packed<Element> &from, int index) {
+  if constexpr (sizeof(Element) == 8) {
+    *reinterpret_cast<uint2 *>(to) = {from.word[2 * index], from.word[(2 * index) + 1]};
+  } else {
+    const int byte = index * sizeof(Element);
+    const u32 bits = from.word[byte / 4] >> (byte % 4 * 8);
+    if constexpr (sizeof(Element) == 4)
+      *reinterpret_cast<u32 *>(to) = bits;
+    else
+      *reinterpret_cast<Element *>(to) = static_cast<Element>(bits);
+  }
+}
+
+/// Each thread makes one Philox block and stores those of its elements that lie in the row.
+/// Neighbouring threads go along the axis that is nearest in memory.
+template <class Sampler, class Element>
+__device__ __forceinline__ void fill_scattered(const ScatterArguments &arguments) {
+  constexpr u32 per_block = Sampler::Result::count;
+  const Source &source = arguments.source;
+  for (u64 index = (u64{blockIdx.x} * threads_per_block) + threadIdx.x;
+       index < arguments.piece_count; index += u64{gridDim.x} * threads_per_block) {
+    const Piece piece = locate(arguments, index);
+    const u64 block = (piece.row_first / per_block) + piece.number;
+    const auto result = Sampler::sample(
+        numeric::counter_of(Sampler::domain, source.stream.sequence, block), source);
+    // Wraps before the row's start, so one comparison guards both ends.
+    const u64 column = (piece.number * per_block) - (piece.row_first % per_block);
+    std::byte *to = piece.row + (static_cast<i64>(column) * arguments.row_stride);
+#pragma unroll
+    for (u32 i = 0; i < per_block; ++i, to += arguments.row_stride)
+      if (column + i < arguments.row_extent) store(to, result, i);
+  }
+}
+
+} // namespace davit::cuda::random

@@ -1,0 +1,20 @@
+// A caller's parameters, checked against the element type and turned into a kernel's.
+#pragma once
+
+#include "core/draw_plan.hpp"
+#include "core/dtype.hpp"
+
+namespace davit::ops {
+
+struct Distribution {
+  DrawKind kind;
+  DrawParameters parameters;
+
+  static Distribution bits(Dtype dtype);
+  static Distribution uniform(Dtype dtype, double low, double high);
+  static Distribution normal(Dtype dtype, double mean, double deviation);
+  static Distribution integers(Dtype dtype, int64_t low, int64_t high);
+  static Distribution bernoulli(Dtype dtype, double probability);
+};
+
+} // namespace davit::ops

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/stream.hpp"
+#include "core/tensor.hpp"
+#include "ops/random/distribution.hpp"
+#include "ops/random/generator.hpp"
+
+namespace davit::ops {
+
+// The logical tensor of which a target is a block. Both have the target's rank.
+struct Shard {
+  Dims shape;
+  Dims origin;
+};
+
+// Fills the tensor and advances the generator. `shard` and `stream` may be null.
+void draw(Generator &generator, const Distribution &distribution, Tensor &tensor,
+          const Shard *shard, Stream *stream);
+
+} // namespace davit::ops
