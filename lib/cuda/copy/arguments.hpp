@@ -148,7 +148,7 @@ struct TileKernel {
 
 // clang-format off
 /// X(bytes, read vector, write vector)
-#define DAVIT_768OVES(X)                                                                        \
+#define DAVIT_TILE_MOVES(X) \
   X(1, 16, 16) X(1, 4, 16) X(1, 16, 4) X(1, 4, 4) X(1, 1, 16) X(1, 1, 4) X(1, 16, 1) X(1, 4, 1)    \
   X(1, 1, 1)                                                                                       \
   X(2, 8, 8) X(2, 2, 8) X(2, 8, 2) X(2, 2, 2) X(2, 1, 8) X(2, 1, 2) X(2, 8, 1) X(2, 2, 1)          \
