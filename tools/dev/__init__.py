@@ -1,0 +1,1 @@
+"""The commands of ./dev, one to a file."""

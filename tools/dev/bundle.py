@@ -1,0 +1,102 @@
+"""Packs the library, tests, examples and benchmarks to run on a GPU host with no network."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from dev.support import builds
+from dev.support.project import ROOT, STATE, fail, prepare, source_files
+
+LAUNCHER = """\
+#!/usr/bin/env python3
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent / "source" / "tools"))
+from dev.support.bundled import main
+
+sys.exit(main(sys.argv[1:]))
+"""
+# What a build leaves behind that nothing needs at run time.
+BY_PRODUCTS = shutil.ignore_patterns(
+    *("*.p", "*.a", "*.o", "*.d", "*.fatbin", "*_fatbin.cpp", "__pycache__"),
+    *("meson-*", "*.ninja", ".ninja_*", "compile_commands.json"),
+)
+
+
+def portable(text: str, build: Path) -> str:
+    """An argument or search path, with this machine's folders replaced by markers."""
+    parts = [os.path.normpath(p) if p.startswith("/") else p for p in text.split(os.pathsep)]
+    text = os.pathsep.join(parts)
+    if re.fullmatch(r"/[^:]*/bin/[^/:]+", text) and Path(text).is_file():
+        name = Path(text).name
+        return "@PYTHON@" if name.startswith("python") else name
+    return text.replace(str(build), "@BUILD@").replace(str(ROOT), "@SOURCE@")
+
+
+def _describe(test: dict[str, Any], build: Path) -> dict[str, Any]:
+    return {
+        "name": test["name"],
+        "suites": [suite.partition(":")[2] for suite in test["suite"]],
+        "command": [portable(word, build) for word in test["cmd"]],
+        "environment": {name: portable(value, build) for name, value in test["env"].items()},
+        "folder": portable(test["workdir"] or str(build), build),
+        "timeout": test["timeout"],
+        "is_parallel": test["is_parallel"],
+    }
+
+
+def _is_binary(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def _copy_cmocka(binaries: list[Path], folder: Path) -> None:
+    """The one library that the tests need and a GPU host is unlikely to have."""
+    folder.mkdir()
+    listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
+    for name, path in set(re.findall(r"(libcmocka\S+) => (/.*) \(0x", listing)):
+        shutil.copy(path, folder / name)
+
+
+def pack(build: Path, bundle: Path) -> None:
+    if bundle.exists() and any(bundle.iterdir()) and not (bundle / "source/dev").exists():
+        fail(f"{bundle} holds something other than a bundle")
+    sources = source_files()
+    shutil.rmtree(bundle, ignore_errors=True)
+    shutil.copytree(build, bundle / "build", symlinks=True, ignore=BY_PRODUCTS)
+    for path in sources:
+        (bundle / "source" / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / path, bundle / "source" / path)
+    binaries = [path for path in (bundle / "build").rglob("*") if _is_binary(path)]
+    prepare(["strip", "--strip-unneeded", *binaries])
+    _copy_cmocka(binaries, bundle / "lib")
+    manifest = {
+        topic: [_describe(test, build) for test in builds.introspect(build, topic)]
+        for topic in ("tests", "benchmarks")
+    }
+    (bundle / "manifest.json").write_text(json.dumps(manifest, indent=1))
+    (bundle / "run").write_text(LAUNCHER)
+    (bundle / "run").chmod(0o755)
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="./dev bundle", description=__doc__)
+    parser.add_argument("--output", type=Path, default=STATE / "bundle", metavar="FOLDER")
+    parser.add_argument(
+        "--build", type=Path, metavar="FOLDER", help="pack this finished Meson build as it is"
+    )
+    options = parser.parse_args(arguments)
+    if options.build and not (options.build / "meson-info").is_dir():
+        parser.error(f"{options.build} is not a Meson build folder")
+    pack(options.build.resolve() if options.build else builds.build(), options.output.resolve())
+    size = sum(path.lstat().st_size for path in options.output.rglob("*"))
+    print(f"Packed {size / 2**20:.0f} MiB. Copy {options.output} to the host and start its `run`.")
+    return 0

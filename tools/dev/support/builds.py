@@ -1,0 +1,69 @@
+"""The Meson builds that development uses."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from dev.support import environment
+from dev.support.project import ROOT, announce, cores, prepare, with_paths
+
+_LIBRARY_ONLY = ["-Dpython=disabled", "-Dexamples=false"]
+_SANITIZED = [*_LIBRARY_ONLY, "-Dcuda=enabled", "-Db_lundef=false", "-Doptimization=1"]
+# Line tables are all that a sanitizer's report needs, and they build much faster than -g.
+_SANITIZED += ["-Dc_args=-g1", "-Dcpp_args=-g1"]
+
+VARIANTS = {
+    "default": ["-Dcuda=enabled", "-Dpython=enabled"],
+    "asan": [*_SANITIZED, "-Db_sanitize=address,undefined"],
+    "tsan": [*_SANITIZED, "-Db_sanitize=thread"],
+    "no-cuda": [*_LIBRARY_ONLY, "-Dcuda=disabled"],
+}
+
+
+def _architectures() -> str:
+    """Those of this machine's GPUs that nvcc can build for, else the H100's."""
+    if not shutil.which("nvidia-smi"):
+        return "90"
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    found = subprocess.run(query, capture_output=True, text=True, check=False).stdout
+    known = subprocess.check_output(["nvcc", "--list-gpu-code"], env=environment.activated())
+    usable = set(found.replace(".", "").split()) & set(known.decode().replace("sm_", "").split())
+    return ",".join(sorted(usable)) or "90"
+
+
+def configure(variant: str = "default") -> Path:
+    tools = environment.activated()
+    folder = environment.BUILDS / variant
+    options = [*VARIANTS[variant], "-Dwerror=true", "-Dtests=enabled"]
+    options.append(f"-Dcuda_architectures={_architectures()}")
+    stamp = folder / "configured-with.json"
+    if not stamp.exists() or json.loads(stamp.read_text()) != options:
+        announce(f"Configuring the {variant} build")
+        shutil.rmtree(folder, ignore_errors=True)
+        prepare(["meson", "setup", folder, ROOT, *options], tools)
+        stamp.write_text(json.dumps(options))
+    return folder
+
+
+def build(variant: str = "default", *targets: str) -> Path:
+    """Builds the Ninja targets named, else all, and gives the build's folder."""
+    folder = configure(variant)
+    prepare(["ninja", "-C", folder, f"-j{cores()}", *targets], environment.activated())
+    return folder
+
+
+def introspect(folder: Path, topic: str) -> Any:
+    return json.loads((folder / "meson-info" / f"intro-{topic}.json").read_text())
+
+
+def using(folder: Path, base: dict[str, str]) -> dict[str, str]:
+    """An environment in which programs find what a build made."""
+    return with_paths(
+        base,
+        PATH=folder / "tools" / "info",
+        LD_LIBRARY_PATH=folder / "lib",
+        PKG_CONFIG_PATH=folder / "meson-uninstalled",
+        PYTHONPATH=folder / "bindings" / "python",
+    )

@@ -1,0 +1,24 @@
+"""The few things that come from the system rather than from conda-forge."""
+
+import os
+import shutil
+
+from dev.support.project import announce, fail, prepare
+
+# Each package, and the program that shows it or an equivalent is there.
+PACKAGES = {"gcc": "cc", "g++": "c++", "binutils": "strip"}
+
+
+def install(packages: list[str]) -> None:
+    as_root = [] if os.geteuid() == 0 else ["sudo"]
+    if not all(map(shutil.which, [*as_root, "apt-get"])):
+        fail(f"install what Debian calls {', '.join(packages)}, then try again")
+    announce(f"Installing Debian packages: {' '.join(packages)}")
+    prepare([*as_root, "apt-get", "update"])
+    prepare([*as_root, "apt-get", "install", "--yes", "--no-install-recommends", *packages])
+
+
+def install_missing() -> None:
+    missing = [package for package, program in PACKAGES.items() if not shutil.which(program)]
+    if missing:
+        install(missing)

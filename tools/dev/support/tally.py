@@ -1,0 +1,41 @@
+"""Counts individual test cases."""
+
+import re
+from dataclasses import dataclass
+
+# The exit status by which a whole test program says that it skipped.
+SKIP_STATUS = 77
+
+
+@dataclass(frozen=True)
+class Tally:
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.passed + other.passed, self.failed + other.failed, self.skipped + other.skipped
+        )
+
+    def __str__(self) -> str:
+        return f"{self.passed} passed, {self.failed} failed, {self.skipped} skipped"
+
+
+def of_check(succeeded: bool) -> Tally:
+    return Tally(passed=1) if succeeded else Tally(failed=1)
+
+
+def of_program(output: str, status: int) -> Tally:
+    """Counts the cases in a program's TAP output. A program that prints none is one case."""
+    cases = re.findall(r"^(not )?ok\b(.*)", output, re.MULTILINE)
+    plans = [int(count) for count in re.findall(r"^1\.\.(\d+)", output, re.MULTILINE)]
+    if not cases and (status == SKIP_STATUS or (status == 0 and plans == [0])):
+        return Tally(skipped=1)
+    if not cases and not plans:
+        return of_check(status == 0)
+    failed = sum(bool(negation) for negation, _ in cases)
+    skipped = sum(not negation and "# skip" in rest.lower() for negation, rest in cases)
+    # A crash, a time-out or a sanitizer's report at exit leaves no "not ok" line.
+    broke = status != 0 or sum(plans) != len(cases)
+    return Tally(len(cases) - failed - skipped, failed or int(broke), skipped)

@@ -1,0 +1,79 @@
+"""Runs every test, again under the sanitizers and without CUDA, and then the linters."""
+
+import argparse
+import json
+import shutil
+import subprocess
+
+from dev import lint
+from dev.support import builds, environment, tally
+from dev.support.project import announce, call, cores, source_files
+
+# What `meson test` is told in each build. A real driver is no place for the host's sanitizers.
+SELECTIONS = {
+    "default": [],
+    "asan": ["--no-suite=native", "--timeout-multiplier=3"],
+    "tsan": ["--suite=threads", "--no-suite=native", "--timeout-multiplier=3"],
+    "no-cuda": ["--suite=conformance", "--no-suite=native"],
+}
+STAGES = [*SELECTIONS, "lint"]
+
+# The tests ask for more memory than there is, and expect an error.
+_OPTIONS = "halt_on_error=1:print_stacktrace=1:allocator_may_return_null=1"
+SANITIZER_SETTINGS = {
+    "ASAN_OPTIONS": _OPTIONS,
+    "UBSAN_OPTIONS": _OPTIONS,
+    "TSAN_OPTIONS": f"{_OPTIONS}:die_after_fork=0",
+}
+
+
+def _without_address_randomization() -> list[str]:
+    """Older sanitizer runtimes crash at start on kernels that randomize many address bits."""
+    prefix = ["setarch", "--addr-no-randomize"]
+    if not shutil.which(prefix[0]):
+        return []
+    trial = subprocess.run([*prefix, "true"], capture_output=True, check=False)
+    return prefix if trial.returncode == 0 else []
+
+
+def _run_build(variant: str, only: list[str]) -> tally.Tally:
+    folder = builds.configure(variant)
+    log = folder / "meson-logs" / "testlog.json"
+    log.unlink(missing_ok=True)
+    prefix = _without_address_randomization() if variant in ("asan", "tsan") else []
+    command = ["meson", "test", "-C", str(folder), "--print-errorlogs", f"-j{cores()}"]
+    # Meson builds just what the selected tests need.
+    status = call(
+        [*prefix, *command, *SELECTIONS[variant], *only],
+        SANITIZER_SETTINGS | environment.activated(),
+    )
+    total = tally.Tally()
+    for line in log.read_text().splitlines() if log.exists() else []:
+        test = json.loads(line)
+        counted = tally.of_program(test["stdout"], test["returncode"])
+        total += counted + tally.Tally(failed=int(test["is_fail"] and not counted.failed))
+    # A build that broke, or a selection that matched nothing, must not pass in silence.
+    if not total.failed and (status or total == tally.Tally()):
+        total += tally.Tally(failed=1)
+    return total
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
+    parser.add_argument("stages", nargs="*", help=f"only these of: {', '.join(STAGES)}")
+    parser.add_argument("--suite", action="append", default=[], help="only this Meson suite")
+    options = parser.parse_args(arguments)
+    for stage in options.stages:
+        if stage not in STAGES:
+            parser.error(f"there is no stage {stage!r}; choose from {', '.join(STAGES)}")
+    only = [f"--suite={suite}" for suite in options.suite]
+    results = {}
+    for stage in options.stages or (["default"] if only else STAGES):
+        announce(f"Testing: {stage}")
+        results[stage] = lint.check(source_files()) if stage == "lint" else _run_build(stage, only)
+    print()
+    for stage, result in results.items():
+        print(f"{stage:<8} ok {result.passed}, failing {result.failed}, left out {result.skipped}")
+    total = sum(results.values(), tally.Tally())
+    print(total)
+    return 1 if total.failed else 0
