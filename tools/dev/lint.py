@@ -44,8 +44,12 @@ def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
         ),
         "includes": lambda: _includes_point_one_way(c_family),
         "ruff check": lambda: _tool(["ruff", "check", "-q", *(["--fix"] if fix else [])], python),
-        "ruff format": lambda: _tool(["ruff", "format", "-q", *([] if fix else ["--diff"])], python),
-        "mypy": lambda: _tool(["mypy", "--no-error-summary"], [p for p in python if not _is_test(p)]),
+        "ruff format": lambda: _tool(
+            ["ruff", "format", "-q", *([] if fix else ["--diff"])], python
+        ),
+        "mypy": lambda: _tool(
+            ["mypy", "--no-error-summary"], [p for p in python if not _is_test(p)]
+        ),
         "shellcheck": lambda: _tool(["shellcheck"], shell),
         "clang-tidy": lambda: not c_family or tidy.check(builds.build(), c_family),
     }

@@ -11,5 +11,7 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="./dev run", description=__doc__)
     parser.add_argument("example", nargs="?", default="main", choices=examples)
     example = parser.parse_args(arguments).example
-    folder = builds.build("default", "examples/c/quick-start" if example == "c" else "python-module")
+    folder = builds.build(
+        "default", "examples/c/quick-start" if example == "c" else "python-module"
+    )
     return call(examples[example], builds.using(folder, environment.activated()))

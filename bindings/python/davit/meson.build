@@ -1,0 +1,18 @@
+package_files = ['__init__.py', '_errors.py', '_native.pyi', 'py.typed']
+python.install_sources(package_files, subdir: 'davit')
+
+# The package is put together in the build folder too, so that it imports with no install.
+davit_python = [
+  python.extension_module(
+    '_native',
+    module_sources,
+    dependencies: [davit_dep, dlpack_dep, nanobind_dep],
+    override_options: ['optimization=s'],
+    install: true,
+    install_rpath: get_option('prefix') / get_option('libdir'),
+    subdir: 'davit',
+  ),
+]
+foreach name : package_files
+  davit_python += fs.copyfile(name)
+endforeach

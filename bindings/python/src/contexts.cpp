@@ -1,0 +1,158 @@
+// Contexts, and the streams and events in them.
+#include "module.hpp"
+
+namespace davit::python {
+namespace {
+
+davit_context_info context_info(davit_handle context) {
+  return read<davit_context_info>(davit_context_get_info, context);
+}
+
+davit_stream_info stream_info(davit_handle stream) {
+  return read<davit_stream_info>(davit_stream_get_info, stream);
+}
+
+const char *context_kind(davit_handle context) {
+  const davit_context_kind kind = context_info(context).kind;
+  if (kind == DAVIT_CONTEXT_PRIMARY) return "primary";
+  return kind == DAVIT_CONTEXT_PRIVATE ? "private" : "adopted";
+}
+
+const char *stream_kind(davit_handle stream) {
+  const davit_stream_kind kind = stream_info(stream).kind;
+  if (kind == DAVIT_STREAM_DEFAULT) return "default";
+  return kind == DAVIT_STREAM_OWNED ? "owned" : "foreign";
+}
+
+void on_teardown(const Context &context, nb::callable callback) {
+  const davit_callback run_once = [](void *user) {
+    in_python([user] { nb::steal(static_cast<PyObject *>(user))(); });
+  };
+  call(davit_context_on_teardown, context, run_once, callback.ptr());
+  callback.release();
+}
+
+void define_context(nb::module_ &module) {
+  nb::class_<Context, Handle> context(module, "Context", "A context. `with context:` pushes it.");
+  define_pushing(context);
+  define_repr(context,
+              [](davit_handle self) { return nb::str("kind='{}'").format(context_kind(self)); });
+  context
+      .def(
+          "__init__",
+          [](Context *self, nb::handle device) {
+            const Device home = make<Device>(davit_device_of, to_place(device));
+            new (self) Context(make<Context>(davit_context_create, home));
+          },
+          optional("device"), "Creates a private context. `device.context` is the primary one.")
+      .def_static(
+          "adopt",
+          [](nb::handle raw, nb::handle backend) {
+            return make<Context>(davit_context_adopt, to_text("backend", backend),
+                                 raw.is_none() ? nullptr : to_address("raw", raw));
+          },
+          optional("raw"), nb::kw_only(), "backend"_a = "cuda",
+          "Uses another library's CUcontext, or the one now current, without owning it.")
+      .def_prop_ro("kind", [](const Context &self) { return context_kind(self); })
+      .def_prop_ro("raw", [](const Context &self) { return from_address(context_info(self).raw); })
+      .def("on_teardown", on_teardown, "callback"_a,
+           "Runs a function once, with the context current, when it is closed or goes away.")
+      .def(
+          "close", [](const Context &self) { call(davit_context_close, self); },
+          "Waits for its work, and releases everything in a private or adopted context.")
+      .def(
+          "__eq__",
+          [](const Context &self, const Context &other) {
+            return self == other || context_info(self).id == context_info(other).id;
+          },
+          nb::is_operator())
+      .def("__hash__", [](const Context &self) { return context_info(self).id; });
+
+  module.def(
+      "current_context",
+      [] {
+        Context current;
+        call(davit_context_current, current.out(), nullptr);
+        return current ? nb::cast(std::move(current)) : nb::none();
+      },
+      "This thread's innermost pushed context, or None.");
+  module.def(
+      "context_depth",
+      [] {
+        int64_t depth = 0;
+        check(davit_context_current(nullptr, &depth));
+        return depth;
+      },
+      "How many contexts this thread has pushed.");
+  module.def(
+      "synchronize", [](nb::handle device) { call(davit_synchronize, to_place(device)); },
+      optional("device"), "Waits for a device's work, or for every context that Davit has open.");
+}
+
+void define_stream(nb::module_ &module) {
+  nb::class_<Stream, Handle> stream(module, "Stream", "A queue of work.");
+  define_repr(stream,
+              [](davit_handle self) { return nb::str("kind='{}'").format(stream_kind(self)); });
+  stream
+      .def(
+          "__init__",
+          [](Stream *self, nb::handle device, int32_t priority) {
+            new (self) Stream(make<Stream>(davit_stream_create, to_place(device), priority));
+          },
+          optional("device"), "priority"_a = 0, "Creates a stream. A lower priority runs first.")
+      .def_static(
+          "adopt",
+          [](nb::handle raw, nb::handle device) {
+            return make<Stream>(davit_stream_adopt, to_place(device), to_raw_stream(raw));
+          },
+          "raw"_a, optional("device"),
+          "Uses another library's stream, which the caller keeps alive.")
+      .def_prop_ro("kind", [](const Stream &self) { return stream_kind(self); })
+      .def_prop_ro("raw", [](const Stream &self) { return from_address(stream_info(self).raw); })
+      .def_prop_ro("priority", [](const Stream &self) { return stream_info(self).priority; })
+      .def(
+          "wait",
+          [](const Stream &self, const Handle &after) { call(davit_stream_wait, self, after); },
+          "after"_a, "Makes later work wait for an event, or for all that a stream now holds.")
+      .def("done", is_done, "Whether synchronize would return at once.")
+      .def("__cuda_stream__", [](const Stream &self) {
+        return nb::make_tuple(0, from_address(stream_info(self).raw));
+      });
+}
+
+void define_event(nb::module_ &module) {
+  nb::class_<Event, Handle>(module, "Event", "A point in a stream's work.")
+      .def(
+          "__init__",
+          [](Event *self, nb::handle stream, bool timing) {
+            new (self) Event(make<Event>(davit_event_record, to_place(stream),
+                                         flag(timing, DAVIT_EVENT_TIMING)));
+          },
+          optional("stream"), nb::kw_only(), "timing"_a = false,
+          "Records an event on a stream, or on a device's default stream.")
+      .def_prop_ro("raw",
+                   [](const Event &self) {
+                     void *raw = nullptr;
+                     check(davit_event_get_raw(self, &raw));
+                     return from_address(raw);
+                   })
+      .def(
+          "elapsed",
+          [](const Event &self, const Event &end) {
+            double seconds = 0;
+            call(davit_event_elapsed, self, end, &seconds);
+            return seconds;
+          },
+          "end"_a, "The seconds from this timing event to another. Waits for both.")
+      .def("done", is_done, "Whether synchronize would return at once.");
+}
+
+} // namespace
+
+void define_contexts(nb::module_ &module) {
+  define_context(module);
+  define_stream(module);
+  define_event(module);
+}
+
+} // namespace davit::python

@@ -1,0 +1,110 @@
+// Filling, copying and moving tensors.
+#include "module.hpp"
+
+#include <memory>
+
+namespace davit::python {
+namespace {
+
+using Self = nb::handle_t<Tensor>;
+
+Self copy_into(Self self, nb::handle source, bool non_blocking, nb::handle stream) {
+  Work work(stream);
+  const davit_tensor to = to_place(self);
+  const davit_tensor from = work.operand("source", source);
+  call(davit_tensor_copy, to, from, flag(non_blocking, DAVIT_COPY_NON_BLOCKING),
+       work.stream(to, from));
+  return self;
+}
+
+Self fill(Self self, nb::handle value, nb::handle stream) {
+  Work work(stream);
+  const davit_tensor tensor = to_place(self);
+  const Scalar scalar(value);
+  call(davit_tensor_fill, tensor, &scalar.bits, scalar.dtype, work.stream(tensor));
+  return self;
+}
+
+Self write_bytes(Self self, nb::handle data, nb::handle stream) {
+  Work work(stream);
+  const davit_tensor tensor = to_place(self);
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(data.ptr(), &buffer, PyBUF_C_CONTIGUOUS) != 0) throw nb::python_error();
+  const std::unique_ptr<Py_buffer, void (*)(Py_buffer *)> held(&buffer, PyBuffer_Release);
+  call(davit_tensor_write, tensor, buffer.buf, buffer.len, work.stream(tensor));
+  return self;
+}
+
+nb::object read_bytes(const Tensor &tensor, nb::handle stream) {
+  Work work(stream);
+  const int64_t size = info_of(tensor).byte_count;
+  nb::object bytes = nb::steal(PyBytes_FromStringAndSize(nullptr, size));
+  if (!bytes.is_valid()) throw nb::python_error();
+  call(davit_tensor_read, tensor, PyBytes_AsString(bytes.ptr()), size, work.stream(tensor));
+  return bytes;
+}
+
+uint32_t copy_flags(bool copy, bool contiguous, bool non_blocking) {
+  return flag(copy, DAVIT_COPY_ALWAYS) | flag(contiguous, DAVIT_COPY_CONTIGUOUS) |
+         flag(non_blocking, DAVIT_COPY_NON_BLOCKING);
+}
+
+Tensor to(const Tensor &source, nb::handle device, nb::handle dtype, nb::handle memory, bool copy,
+          bool contiguous, bool non_blocking, nb::handle stream) {
+  Work work(stream);
+  const davit_place place = to_place(device);
+  return make<Tensor>(davit_tensor_to, source, place, to_memory(memory),
+                      to_dtype(dtype, DAVIT_DTYPE_SAME), copy_flags(copy, contiguous, non_blocking),
+                      work.stream(source, place));
+}
+
+nb::list to_batch(nb::handle sources, nb::handle device, nb::handle dtype, nb::handle memory,
+                  bool copy, bool contiguous, bool floats_only, bool non_blocking,
+                  nb::handle stream) {
+  Work work(stream);
+  // A tuple keeps a generator's items alive, and a list's while another thread changes it.
+  const nb::tuple arrays(sources);
+  std::vector<davit_tensor> from;
+  from.reserve(arrays.size());
+  for (const nb::handle array : arrays) {
+    if (!nb::isinstance<Tensor>(array) && !nb::hasattr(array, "__dlpack__"))
+      refuse_type(("sources[" + std::to_string(from.size()) + "]").c_str(), "an array", array);
+    from.push_back(work.operand("source", array));
+  }
+  const davit_place place = to_place(device);
+  std::vector<davit_tensor> results(from.size());
+  call(davit_tensor_to_batch, from.data(), static_cast<int64_t>(from.size()), place,
+       to_memory(memory), to_dtype(dtype, DAVIT_DTYPE_SAME),
+       copy_flags(copy, contiguous, non_blocking) | flag(floats_only, DAVIT_COPY_FLOATS_ONLY),
+       from.empty() ? 0 : work.stream(from.front(), place), results.data());
+  return own_all<Tensor>(results);
+}
+
+} // namespace
+
+void define_copies(nb::module_ &module, TensorClass &tensor) {
+  tensor
+      .def("copy_", copy_into, "source"_a, nb::kw_only(), "non_blocking"_a = false,
+           optional("stream"), "Copies from an array of any device, layout and type, broadcasting.")
+      .def("fill_", fill, "value"_a, nb::kw_only(), optional("stream"), "Sets every element.")
+      .def("write_", write_bytes, "data"_a, nb::kw_only(), optional("stream"),
+           "Sets the elements, in row-major order, from bytes.")
+      .def("tobytes", read_bytes, nb::kw_only(), optional("stream"),
+           "The elements, in row-major order.")
+      .def("to", to, optional("device"), optional("dtype"), nb::kw_only(), optional("memory"),
+           "copy"_a = false, "contiguous"_a = false, "non_blocking"_a = false, optional("stream"),
+           "The values on a device and in a type; a view, if nothing has to change.")
+      .def(
+          "contiguous",
+          [](const Tensor &self, nb::handle stream) {
+            return to(self, nb::none(), nb::none(), nb::none(), false, true, false, stream);
+          },
+          nb::kw_only(), optional("stream"),
+          "The values row-major with no gaps; a view if they are.");
+  module.def("to_batch", to_batch, "sources"_a, optional("device"), optional("dtype"),
+             nb::kw_only(), optional("memory"), "copy"_a = false, "contiguous"_a = false,
+             "floats_only"_a = false, "non_blocking"_a = false, optional("stream"),
+             "Does `to` for many arrays at once, packing the small ones into shared transfers.");
+}
+
+} // namespace davit::python

@@ -1,0 +1,121 @@
+// Making tensors: new ones, and ones over memory that others own.
+#include "module.hpp"
+
+#include <nanobind/stl/optional.h>
+
+namespace davit::python {
+namespace {
+
+using nb::handle;
+
+Tensor create(handle shape, handle dtype, handle device, handle memory, Work &work) {
+  const Dims extents("shape", shape);
+  const davit_place place = to_place(device);
+  return make<Tensor>(davit_tensor_create, place, to_memory(memory), to_dtype(dtype, DAVIT_FLOAT32),
+                      extents.data(), extents.rank(), work.stream(place));
+}
+
+Tensor create_like(handle source, handle dtype, handle device, handle memory, Work &work) {
+  // The source is only looked at, so its library's stream has no say.
+  Work looking;
+  const davit_tensor model = looking.operand("source", source);
+  const davit_place place = to_place(device);
+  return make<Tensor>(davit_tensor_create_like, model, place, to_memory(memory),
+                      to_dtype(dtype, DAVIT_DTYPE_SAME), work.stream(place ? place : model));
+}
+
+template <auto creator>
+Tensor unset(handle model, handle dtype, handle device, handle memory, handle stream) {
+  Work work(stream);
+  return creator(model, dtype, device, memory, work);
+}
+
+template <auto creator>
+Tensor cleared(handle model, handle dtype, handle device, handle memory, handle stream) {
+  Work work(stream);
+  Tensor tensor = creator(model, dtype, device, memory, work);
+  call(davit_tensor_fill, tensor, nullptr, DAVIT_DTYPE_SAME, work.stream(tensor));
+  return tensor;
+}
+
+Tensor full(handle shape, handle value, handle dtype, handle device, handle memory, handle stream) {
+  Work work(stream);
+  const Scalar scalar(value);
+  Tensor tensor = create(shape, dtype, device, memory, work);
+  call(davit_tensor_fill, tensor, &scalar.bits, scalar.dtype, work.stream(tensor));
+  return tensor;
+}
+
+Tensor wrap(handle address, handle shape, handle dtype, nb::object owner, handle strides,
+            bool readonly, handle device, handle memory, handle stream) {
+  Work work(stream);
+  const Dims extents("shape", shape);
+  std::optional<Dims> steps;
+  if (!strides.is_none()) steps.emplace("strides", strides).require_rank_of(extents);
+  const davit_place place = to_place(device);
+  const davit_callback drop_owner = [](void *user) {
+    in_python([user] { Py_DECREF(static_cast<PyObject *>(user)); });
+  };
+  Tensor tensor = make<Tensor>(
+      davit_tensor_wrap, place, to_memory(memory), to_address("address", address),
+      to_dtype(dtype, 0), extents.data(), steps ? steps->data() : nullptr, extents.rank(),
+      flag(readonly, DAVIT_TENSOR_READ_ONLY), work.stream(place), drop_owner, owner.ptr());
+  owner.release();
+  return tensor;
+}
+
+Tensor convert(handle source, davit_place place, davit_dtype dtype, std::optional<bool> copy,
+               handle stream) {
+  Work work(stream);
+  const davit_tensor from = work.operand("source", source);
+  Tensor result = make<Tensor>(davit_tensor_to, from, place, DAVIT_MEMORY_DEFAULT, dtype,
+                               flag(copy == true, DAVIT_COPY_ALWAYS), work.stream(from, place));
+  if (copy == false && info_of(result).storage_id != info_of(from).storage_id)
+    refuse_value("copy is False, but the device or dtype asked for takes a copy");
+  return result;
+}
+
+Tensor from_dlpack(handle source, handle device, std::optional<bool> copy, handle stream) {
+  return convert(source, to_place(device), DAVIT_DTYPE_SAME, copy, stream);
+}
+
+Tensor asarray(handle source, handle dtype, handle device, std::optional<bool> copy,
+               handle stream) {
+  const davit_place place = to_place(device);
+  const davit_dtype type = to_dtype(dtype, DAVIT_DTYPE_SAME);
+  if (nb::hasattr(source, "__dlpack__")) return convert(source, place, type, copy, stream);
+  // Lists and numbers are on no device, so they go where a new tensor would.
+  const nb::object array = nb::module_::import_("numpy").attr("asarray")(source, "copy"_a = copy);
+  const bool is_our_stream = !place && nb::isinstance<Stream>(stream);
+  const Context home = make<Context>(davit_context_of, is_our_stream ? to_place(stream) : place);
+  return convert(array, home, type, copy == true ? std::nullopt : copy, stream);
+}
+
+} // namespace
+
+void define_creation(nb::module_ &module) {
+  const auto define = [&](const char *name, auto function, const char *help, auto... leading) {
+    module.def(name, function, leading..., optional("device"), nb::kw_only(), optional("memory"),
+               optional("stream"), help);
+  };
+  const auto float32 = "dtype"_a.none() = "float32";
+  define("empty", unset<create>, "A tensor whose values are not set.", "shape"_a, float32);
+  define("zeros", cleared<create>, "A tensor of zeros.", "shape"_a, float32);
+  define("full", full, "A tensor of one value.", "shape"_a, "value"_a, float32);
+  define("empty_like", unset<create_like>, "As empty, shaped and placed like the source.",
+         "source"_a, optional("dtype"));
+  define("zeros_like", cleared<create_like>, "As zeros, shaped and placed like the source.",
+         "source"_a, optional("dtype"));
+
+  module.def("wrap", wrap, "address"_a, "shape"_a, "dtype"_a, nb::kw_only(), "owner"_a.none(),
+             optional("strides"), "readonly"_a = false, optional("device"), optional("memory"),
+             optional("stream"),
+             "A tensor over a raw address, which is trusted, keeping `owner` alive.");
+  module.def("from_dlpack", from_dlpack, "source"_a, nb::kw_only(), optional("device"),
+             optional("copy"), optional("stream"), "A tensor over another library's array.");
+  module.def("asarray", asarray, "source"_a, optional("dtype"), optional("device"), nb::kw_only(),
+             optional("copy"), optional("stream"),
+             "As from_dlpack, with a conversion. Lists and numbers are read by NumPy.");
+}
+
+} // namespace davit::python

@@ -1,0 +1,95 @@
+// The objects behind Python's classes. Each owns one handle.
+#pragma once
+
+#include "calls.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace davit::python {
+
+class Handle {
+public:
+  Handle() = default;
+  Handle(Handle &&other) noexcept : value_(std::exchange(other.value_, 0)) {}
+  Handle &operator=(Handle &&other) noexcept {
+    std::swap(value_, other.value_);
+    return *this;
+  }
+  // A handle that an early free or a close has made stale is refused, which is as good.
+  ~Handle() {
+    if (value_) davit_error_free(davit_release(value_));
+  }
+
+  operator davit_handle() const { return value_; }
+  /// Where a call writes the handle that this object is to own.
+  davit_handle *out() { return &value_; }
+
+private:
+  davit_handle value_ = 0;
+};
+
+struct Device : Handle {};
+struct Context : Handle {};
+struct Stream : Handle {};
+struct Event : Handle {};
+struct Tensor : Handle {};
+struct Rng : Handle {};
+struct Borrow : Handle {
+  void *address = nullptr;
+};
+
+/// Calls a function whose last parameter receives a new handle.
+template <class Kind, class Function, class... Arguments>
+Kind make(Function function, const Arguments &...arguments) {
+  Kind result;
+  call(function, arguments..., result.out());
+  return result;
+}
+
+/// As `make`, for a call so short that passing the GIL around would cost more than it frees.
+template <class Kind, class Function, class... Arguments>
+Kind make_now(Function function, const Arguments &...arguments) {
+  Kind result;
+  check(function(arguments..., result.out()));
+  return result;
+}
+
+/// Takes over handles that a call has written.
+template <class Kind>
+nb::list own_all(const std::vector<davit_handle> &values) {
+  std::vector<Kind> owners(values.size());
+  for (size_t i = 0; i < values.size(); ++i) *owners[i].out() = values[i];
+  nb::list result;
+  for (Kind &owner : owners) result.append(nb::cast(std::move(owner)));
+  return result;
+}
+
+/// Calls a function whose last parameters are a list, its capacity and its whole length.
+template <class Kind, class Function, class... Arguments>
+nb::list make_list(Function function, const Arguments &...arguments) {
+  for (int64_t capacity = 16;;) {
+    std::vector<davit_handle> values(capacity);
+    int64_t count = 0;
+    call(function, arguments..., values.data(), capacity, &count);
+    if (count < capacity) values.resize(count);
+    nb::list result = own_all<Kind>(values);
+    if (count <= capacity) return result;
+    capacity = count;
+  }
+}
+
+inline davit_tensor_info info_of(davit_tensor tensor) {
+  davit_tensor_info info;
+  info.struct_size = sizeof info;
+  check(davit_tensor_get_info(tensor, &info));
+  return info;
+}
+
+inline bool is_done(const Handle &handle) {
+  int32_t done = 0;
+  call(davit_query, handle, &done);
+  return done != 0;
+}
+
+} // namespace davit::python

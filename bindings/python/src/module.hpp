@@ -1,0 +1,50 @@
+// The parts of the module. Each file defines one.
+#pragma once
+
+#include "work.hpp"
+
+namespace davit::python {
+
+using TensorClass = nb::class_<Tensor, Handle>;
+
+void define_devices(nb::module_ &module);
+void define_contexts(nb::module_ &module);
+void define_process(nb::module_ &module);
+TensorClass define_tensor(nb::module_ &module);
+void define_views(TensorClass &tensor);
+void define_copies(nb::module_ &module, TensorClass &tensor);
+void define_export(TensorClass &tensor);
+void define_creation(nb::module_ &module);
+void define_random(nb::module_ &module);
+
+/// `with` on a device or context pushes it.
+template <class Class>
+void define_pushing(Class &place) {
+  place.def("__enter__", [](nb::handle_t<Handle> self) {
+    call(davit_context_push, to_place(self));
+    return self;
+  });
+  place.def("__exit__", [](const Handle &, const nb::args &) { call(davit_context_pop); });
+}
+
+/// The text of the device that a handle is on: "cuda:0".
+inline const char *device_id(davit_handle handle) {
+  return read<davit_device_info>(davit_device_get_info, make<Device>(davit_device_of, handle)).id;
+}
+
+/// A repr that still prints once the handle has gone stale, as in a traceback.
+template <class Class, class Describe>
+void define_repr(Class &type, Describe describe) {
+  type.def("__repr__", [describe](nb::handle_t<Handle> self) -> nb::str {
+    const davit_handle handle = to_place(self);
+    const nb::object name = self.type().attr("__name__");
+    davit_device device = 0;
+    davit_error *stale = davit_device_of(handle, &device);
+    const bool is_stale = stale != nullptr;
+    davit_error_free(stale);
+    if (is_stale) return nb::str("<{}, released>").format(name);
+    return nb::str("{}({}, device='{}')").format(name, describe(handle), device_id(handle));
+  });
+}
+
+} // namespace davit::python

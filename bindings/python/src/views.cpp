@@ -1,0 +1,128 @@
+// Views of a tensor, and Python's indexing in terms of them.
+#include "module.hpp"
+
+#include <algorithm>
+
+namespace davit::python {
+namespace {
+
+/// The same elements, with a new axis of extent 1 before `axis` unless that is negative.
+Tensor alias(davit_tensor tensor, int32_t axis = -1) {
+  const davit_tensor_info info = info_of(tensor);
+  std::vector<int64_t> shape(info.shape, info.shape + info.rank);
+  std::vector<int64_t> strides(info.strides, info.strides + info.rank);
+  if (axis >= 0) {
+    shape.insert(shape.begin() + axis, 1);
+    strides.insert(strides.begin() + axis, 1);
+  }
+  return make_now<Tensor>(davit_tensor_view, tensor, shape.data(), strides.data(),
+                          static_cast<int32_t>(shape.size()), 0, 0U);
+}
+
+/// How many axes `...` stands for.
+int32_t count_unnamed_axes(int32_t rank, const nb::tuple &items) {
+  int64_t named = 0;
+  int64_t ellipses = 0;
+  for (const nb::handle item : items) {
+    if (item.is(nb::ellipsis()))
+      ++ellipses;
+    else if (!item.is_none())
+      ++named;
+  }
+  if (ellipses > 1) throw nb::index_error("an index can hold only one '...'");
+  if (named > rank) {
+    const std::string message = "the index names " + std::to_string(named) +
+                                " axes, but the tensor has " + std::to_string(rank);
+    throw nb::index_error(message.c_str());
+  }
+  return rank - static_cast<int32_t>(named);
+}
+
+Tensor slice(davit_tensor tensor, int32_t axis, nb::handle range) {
+  Py_ssize_t start = 0, stop = 0, step = 0;
+  if (PySlice_Unpack(range.ptr(), &start, &stop, &step) != 0) throw nb::python_error();
+  return make_now<Tensor>(davit_tensor_slice, tensor, axis, start, stop, step);
+}
+
+Tensor pick(davit_tensor tensor, int32_t axis, nb::handle item) {
+  // To NumPy a bool is a mask, not 0 or 1.
+  if (PyBool_Check(item.ptr()) || !PyIndex_Check(item.ptr()))
+    refuse_type("an index", "an integer, a slice, ... or None", item);
+  const Py_ssize_t position = PyNumber_AsSsize_t(item.ptr(), PyExc_IndexError);
+  if (position == -1 && PyErr_Occurred()) throw nb::python_error();
+  return make_now<Tensor>(davit_tensor_index, tensor, axis, position);
+}
+
+Tensor get_item(const Tensor &tensor, nb::handle index) {
+  const nb::tuple items =
+      PyTuple_Check(index.ptr()) ? nb::borrow<nb::tuple>(index) : nb::make_tuple(index);
+  const int32_t unnamed = count_unnamed_axes(info_of(tensor).rank, items);
+  Tensor view;
+  int32_t axis = 0;
+  for (const nb::handle item : items) {
+    const davit_tensor from = view ? view : tensor;
+    if (item.is(nb::ellipsis()))
+      axis += unnamed;
+    else if (item.is_none())
+      view = alias(from, axis++);
+    else if (PySlice_Check(item.ptr()))
+      view = slice(from, axis++, item);
+    else
+      view = pick(from, axis, item);
+  }
+  if (!view) view = alias(tensor);
+  return view;
+}
+
+void set_item(const Tensor &tensor, nb::handle index, nb::handle value) {
+  const nb::object view = nb::cast(get_item(tensor, index));
+  view.attr(nb::hasattr(value, "__dlpack__") ? "copy_" : "fill_")(value);
+}
+
+Tensor permute(const Tensor &tensor, nb::handle axes) {
+  const Dims wide("axes", axes);
+  std::vector<int32_t> order;
+  order.reserve(wide.values.size());
+  // Clamped, an axis that is out of range stays so.
+  for (const int64_t axis : wide.values)
+    order.push_back(static_cast<int32_t>(std::clamp<int64_t>(axis, INT32_MIN, INT32_MAX)));
+  return make_now<Tensor>(davit_tensor_permute, tensor, order.data(), wide.rank());
+}
+
+template <auto function>
+Tensor with_shape(const Tensor &tensor, nb::handle shape) {
+  const Dims extents("shape", shape);
+  return make_now<Tensor>(function, tensor, extents.data(), extents.rank());
+}
+
+Tensor as_strided(const Tensor &tensor, nb::handle shape, nb::handle strides, int64_t offset,
+                  bool readonly) {
+  const Dims extents("shape", shape);
+  std::optional<Dims> steps;
+  if (!strides.is_none()) steps.emplace("strides", strides).require_rank_of(extents);
+  return make_now<Tensor>(davit_tensor_view, tensor, extents.data(),
+                          steps ? steps->data() : nullptr, extents.rank(), offset,
+                          flag(readonly, DAVIT_TENSOR_READ_ONLY));
+}
+
+} // namespace
+
+void define_views(TensorClass &tensor) {
+  tensor.def("__getitem__", get_item, "index"_a.none())
+      .def("__setitem__", set_item, "index"_a.none(), "value"_a)
+      .def("permute", permute, "axes"_a, "A view whose axis i is this tensor's axis axes[i].")
+      .def("reshape", with_shape<davit_tensor_reshape>, "shape"_a,
+           "A view in another shape. It never copies: call contiguous() first if it must.")
+      .def("broadcast_to", with_shape<davit_tensor_broadcast>, "shape"_a,
+           "A view that repeats the tensor by NumPy's rule.")
+      .def(
+          "view",
+          [](const Tensor &self, nb::handle dtype) {
+            return make_now<Tensor>(davit_tensor_reinterpret, self, to_dtype(dtype, 0));
+          },
+          "dtype"_a, "The same bits as another type.")
+      .def("as_strided", as_strided, "shape"_a, optional("strides"), "offset"_a = 0, nb::kw_only(),
+           "readonly"_a = false, "Any view of the storage. Strides and offset count elements.");
+}
+
+} // namespace davit::python
