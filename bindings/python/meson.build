@@ -3,7 +3,7 @@
 #   python         the interpreter
 #   davit_python   the module's targets, for `depends`
 #   have_pytest    whether its tests can run
-#   python_env     puts the module on the path
+#   python_env     puts the module's folder, python_path, on the path
 #   pytest_tap     runs pytest for a test whose protocol is tap:
 #                  test(name, python, args: [pytest_tap, files(...)], kwargs: pytest_options)
 wanted = get_option('python').require(not sanitized, error_message: 'Python cannot load a sanitized build')
@@ -64,7 +64,8 @@ subdir('davit')
 alias_target('python-module', davit_python)
 
 python_env = environment({'PYTHONDONTWRITEBYTECODE': '1'})
-python_env.prepend('PYTHONPATH', meson.current_build_dir())
+python_path = meson.current_build_dir()
+python_env.prepend('PYTHONPATH', python_path)
 pytest_tap = files('../../tests/pytest_tap.py')
 pytest_options = {'env': python_env, 'depends': davit_python, 'protocol': 'tap', 'timeout': 300}
 

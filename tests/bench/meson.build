@@ -1,0 +1,11 @@
+# Benchmarks in C or C++, each printing its rows as harness.py describes. Those in Python need no
+# entry: run.py finds them.
+native_benchmarks = []
+
+foreach source : native_benchmarks
+  name = fs.stem(source)
+  benchmark(
+    name,
+    executable(name, source, dependencies: [davit_dep, cuda_headers_dep, dependency('dl')]),
+  )
+endforeach

@@ -42,11 +42,10 @@ def _run_build(variant: str, only: list[str]) -> tally.Tally:
     log.unlink(missing_ok=True)
     prefix = _without_address_randomization() if variant in ("asan", "tsan") else []
     command = ["meson", "test", "-C", str(folder), "--print-errorlogs", f"-j{cores()}"]
+    selection = [word for word in SELECTIONS[variant] if not (only and word.startswith("--suite"))]
+    selection += only
     # Meson builds just what the selected tests need.
-    status = call(
-        [*prefix, *command, *SELECTIONS[variant], *only],
-        SANITIZER_SETTINGS | environment.activated(),
-    )
+    status = call([*prefix, *command, *selection], SANITIZER_SETTINGS | environment.activated())
     total = tally.Tally()
     for line in log.read_text().splitlines() if log.exists() else []:
         test = json.loads(line)

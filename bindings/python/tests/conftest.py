@@ -1,0 +1,28 @@
+import gc
+
+import pytest
+
+import davit
+
+
+@pytest.fixture(params=[str(device) for device in davit.devices()])
+def device(request):
+    """Each device on this machine."""
+    return davit.device(request.param)
+
+
+def _held():
+    gc.collect()
+    counts = davit.counts()
+    return counts.handles, counts.pushes, counts.exports
+
+
+@pytest.fixture(autouse=True)
+def _nothing_leaks(request):
+    failures = request.session.testsfailed
+    before = _held()
+    yield
+    davit.synchronize()
+    # A failure's traceback keeps its objects alive.
+    if request.session.testsfailed == failures:
+        assert all(now <= then for now, then in zip(_held(), before, strict=True)), davit.report()

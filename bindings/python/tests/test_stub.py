@@ -1,0 +1,51 @@
+"""The type stub is written by hand, so these hold it to the module."""
+
+import ast
+import re
+from pathlib import Path
+
+import davit
+from davit import _native
+
+STUB = ast.parse(Path(_native.__file__).with_name("_native.pyi").read_text())
+
+
+def declared(body):
+    for node in body:
+        if isinstance(node, ast.AnnAssign):
+            yield node.target.id, node
+        elif isinstance(node, ast.ClassDef | ast.FunctionDef):
+            yield node.name, node
+
+
+def public(names):
+    return {name for name in names if not name.startswith("_")}
+
+
+def scopes():
+    yield _native, STUB.body
+    for name, node in declared(STUB.body):
+        if isinstance(node, ast.ClassDef) and not name.startswith("_"):
+            yield getattr(_native, name), node.body
+
+
+def test_the_names_agree():
+    for scope, body in scopes():
+        names = dict(declared(body))
+        assert public(names) == public(vars(scope)), scope
+    assert public(vars(_native)) <= set(davit.__all__)
+
+
+def test_the_parameters_agree():
+    for scope, body in scopes():
+        # Of overloads, the last has every parameter.
+        for name, node in dict(declared(body)).items():
+            is_property = isinstance(getattr(scope, name, None), property)
+            if not isinstance(node, ast.FunctionDef) or is_property:
+                continue
+            arguments = node.args
+            expected = [argument.arg for argument in arguments.args if argument.arg != "self"]
+            if arguments.kwonlyargs:
+                expected += ["*", *(argument.arg for argument in arguments.kwonlyargs)]
+            signature = getattr(scope, name).__doc__.partition("\n")[0]
+            assert re.findall(r"(?:\(|, )(\*(?=,)|\w+(?=:))", signature) == expected, signature

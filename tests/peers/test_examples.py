@@ -1,0 +1,43 @@
+"""The main job and the quick-starts print one digest, on every device."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import davit
+
+# The stream of random numbers is frozen, so this never changes.
+DIGEST = "0000000000000000"
+
+PYTHON_EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "python"
+COMMANDS = {
+    "main": [sys.executable, PYTHON_EXAMPLES / "main_job.py"],
+    "python": [sys.executable, PYTHON_EXAMPLES / "quick_start.py"],
+    "c": [os.environ["DAVIT_QUICK_START_C"]],
+}
+
+
+def run(example, device):
+    environment = os.environ | {"DAVIT_DEVICE": device}
+    return subprocess.run(COMMANDS[example], env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("device", [str(device) for device in davit.devices()])
+@pytest.mark.parametrize("example", COMMANDS)
+def test_the_digest_is_the_same_everywhere(example, device):
+    result = run(example, device)
+    assert result.returncode == 0, result.stderr
+    lines = result.stdout.splitlines()
+    assert lines[0].startswith(f"device: {device} ")
+    assert lines[-1] == f"digest: {DIGEST}"
+
+
+@pytest.mark.parametrize("example", ["main", "c"])
+def test_an_unknown_device_gets_an_error_and_no_traceback(example):
+    result = run(example, "abacus")
+    assert result.returncode == 1
+    assert result.stderr.startswith("error: ")
+    assert "abacus" in result.stderr

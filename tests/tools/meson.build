@@ -1,0 +1,11 @@
+if have_pytest
+  env = python_env
+  env.prepend('PYTHONPATH', meson.project_source_root() / 'tools', meson.project_source_root() / 'tests/bench')
+  test(
+    'tools',
+    python,
+    args: [pytest_tap, meson.current_source_dir()],
+    suite: 'tools',
+    kwargs: pytest_options + {'env': env},
+  )
+endif
