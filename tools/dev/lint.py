@@ -2,6 +2,7 @@
 
 import argparse
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from dev.support import builds, environment, includes, tally, tidy
@@ -38,7 +39,7 @@ def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
     c_family = [path for path in files if path.suffix in C_FAMILY]
     python = [p for p in files if p.suffix in (".py", ".pyi") or _is_script(p, b"python3")]
     shell = [path for path in files if path.suffix == ".sh" or _is_script(path, b"sh")]
-    checks = {
+    checks: dict[str, Callable[[], bool]] = {
         "clang-format": lambda: _tool(
             ["clang-format", *(["-i"] if fix else ["--dry-run", "--Werror"])], c_family
         ),
