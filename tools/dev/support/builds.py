@@ -37,7 +37,7 @@ def configure(variant: str = "default") -> Path:
     tools = environment.activated()
     folder = environment.BUILDS / variant
     options = [*VARIANTS[variant], "-Dwerror=true", "-Dtests=enabled"]
-    options.append(f"-Dcuda_architectures={_architectures()}")
+    options.append(f"-Dgpu_architectures={_architectures()}")
     stamp = folder / "configured-with.json"
     if not stamp.exists() or json.loads(stamp.read_text()) != options:
         announce(f"Configuring the {variant} build")
