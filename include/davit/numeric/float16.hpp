@@ -14,14 +14,14 @@ constexpr u64 f64_nan_bits = 0x7FF8000000000000;
 
 /// Rounds to nearest even. A NaN gives f16_nan_bits.
 DAVIT_NUMERIC u16 f32_to_f16(float value) {
-  const u32 bits = bit_cast<u32>(value);
-  const u32 magnitude = bits & 0x7FFFFFFFU;
-  if (magnitude > 0x7F800000U) return f16_nan_bits;
 #ifdef __CUDA_ARCH__
   u16 result;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(value));
-  return result;
+  return value == value ? result : u16{f16_nan_bits};
 #else
+  const u32 bits = bit_cast<u32>(value);
+  const u32 magnitude = bits & 0x7FFFFFFFU;
+  if (magnitude > 0x7F800000U) return f16_nan_bits;
   const u32 sign = (bits >> 16) & 0x8000U;
   if (magnitude >= 0x477FF000U) return static_cast<u16>(sign | 0x7C00U); // 65520 and up
   if (magnitude <= 0x33000000U) return static_cast<u16>(sign);           // 2^-25 and down
@@ -53,9 +53,15 @@ DAVIT_NUMERIC float f16_to_f32(u16 half) {
 
 /// Rounds to nearest even. A NaN gives bf16_nan_bits.
 DAVIT_NUMERIC u16 f32_to_bf16(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  u16 result;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "f"(value));
+  return value == value ? result : u16{bf16_nan_bits};
+#else
   const u32 bits = bit_cast<u32>(value);
   if ((bits & 0x7FFFFFFFU) > 0x7F800000U) return bf16_nan_bits;
   return static_cast<u16>((bits + 0x7FFFU + ((bits >> 16) & 1U)) >> 16);
+#endif
 }
 
 /// Exact. A NaN gives f32_nan_bits.

@@ -54,7 +54,6 @@ struct FillArguments {
 
 inline constexpr int row_threads = 256;
 inline constexpr int chunk_bytes = 16;
-inline constexpr int chunks_per_thread = 2;
 
 DAVIT_NUMERIC constexpr int larger(int a, int b) { return a > b ? a : b; }
 
@@ -65,7 +64,7 @@ DAVIT_NUMERIC constexpr int row_vector(int source_bytes, int destination_bytes) 
 
 /// How many reads of this size a thread of a row kernel has in flight.
 DAVIT_NUMERIC constexpr int row_steps(int read_bytes) {
-  return read_bytes * 4 <= 32 ? 4 : 32 / read_bytes;
+  return read_bytes <= 4 ? 4 : 16 / read_bytes;
 }
 
 // Tiles: a block reads a box of elements in the source's order and writes it in the destination's.
@@ -92,8 +91,8 @@ struct TileSide {
 struct GridAxis {
   Divisor divisor;
   std::uint32_t tiles;
-  std::uint16_t step;
-  std::uint16_t overhang;
+  std::uint32_t step;
+  std::uint32_t last;
   std::int64_t destination_stride;
   std::int64_t source_stride;
 };
@@ -105,9 +104,7 @@ struct TileArguments {
   std::int32_t grid_rank;
   // Where the destination's first element is in shared memory: not 0 if an axis is reversed.
   std::uint32_t shared_origin;
-  std::uint32_t skew_shift;
-  // From a thread's first read to each later one, in shared memory.
-  std::uint32_t slot_offsets[16];
+  std::uint32_t swizzle_shift;
   Scalar to;
   Scalar from;
   TileSide read;
@@ -115,13 +112,23 @@ struct TileArguments {
   GridAxis grid[max_axes];
 };
 
-/// Pads shared memory by one bank for every 128 bytes, and another for every 2^shift. The host
-/// picks the shift that spreads a tile's columns best over the banks.
-DAVIT_NUMERIC constexpr std::uint32_t skewed(std::uint32_t byte, int element_bytes,
-                                             std::uint32_t shift) {
-  return byte + ((byte >> 7U) + (byte >> shift)) * larger(4, element_bytes);
+/// Changes which bank a byte of shared memory is in, by higher bits of its offset. The host picks
+/// the shift that spreads a tile's columns best over the banks.
+DAVIT_NUMERIC constexpr std::uint32_t swizzled(std::uint32_t byte, int element_bytes,
+                                               std::uint32_t shift) {
+  return byte ^ ((byte >> shift) & (128 - larger(4, element_bytes)));
 }
-inline constexpr std::uint32_t least_skew_shift = 7;
+
+/// How a block shares its work.
+struct TileBlock {
+  int threads;
+  /// Of each tile, for each thread.
+  int elements;
+  /// Narrow elements leave little time for arithmetic, so several tiles share one set of offsets.
+  int tiles;
+  /// The blocks that a multiprocessor should hold at once, which bounds the registers of each.
+  int residents;
+};
 
 /// Sizes in bytes, and the elements moved by one global read and one global write.
 struct TileKernel {
@@ -131,24 +138,24 @@ struct TileKernel {
   int write_vector;
   bool converts;
 
-  DAVIT_NUMERIC constexpr int threads() const { return 256; }
-  DAVIT_NUMERIC constexpr int per_thread() const {
+  /// The fastest of those timed on an H100.
+  DAVIT_NUMERIC constexpr TileBlock block() const {
     const int bytes = larger(source_bytes, destination_bytes);
-    if (bytes > 4) return 64 / bytes * 16 / 16;
-    if (read_vector == 1 || write_vector == 1) return 16;
-    return bytes == 1 && read_vector + write_vector == 32 ? 32 : bytes == 2 && !converts ? 16 : 16;
+    const bool has_vectors = read_vector > 1 && write_vector > 1;
+    if (bytes > 4) return {256, 64 / bytes, 1, 4};
+    if (converts) return has_vectors ? TileBlock{256, 16, 1, 4} : TileBlock{256, 8, 2, 4};
+    if (!has_vectors) return {256, 16, 2, bytes == 1 ? 4 : 3};
+    if (bytes == 4) return {256, 16, 1, 4};
+    if (bytes == 2) return {256, 32, 2, 2};
+    return read_vector == 16 && write_vector == 16 ? TileBlock{256, 32, 2, 3}
+                                                   : TileBlock{512, 16, 4, 2};
   }
-  /// The blocks that a multiprocessor holds at once, which bounds the registers of each.
-  DAVIT_NUMERIC constexpr int residents() const {
-    return (per_thread() == 32 || converts || read_vector == 1 || write_vector == 1 ? 768 : 1024) /
-           threads();
-  }
-  DAVIT_NUMERIC constexpr int capacity() const { return threads() * per_thread(); }
+  DAVIT_NUMERIC constexpr int capacity() const { return block().threads * block().elements; }
 };
 
 // clang-format off
 /// X(bytes, read vector, write vector)
-#define DAVIT_TILE_MOVES(X) \
+#define DAVIT_TILE_MOVES(X)                                                                        \
   X(1, 16, 16) X(1, 4, 16) X(1, 16, 4) X(1, 4, 4) X(1, 1, 16) X(1, 1, 4) X(1, 16, 1) X(1, 4, 1)    \
   X(1, 1, 1)                                                                                       \
   X(2, 8, 8) X(2, 2, 8) X(2, 8, 2) X(2, 2, 2) X(2, 1, 8) X(2, 1, 2) X(2, 8, 1) X(2, 2, 1)          \
@@ -157,6 +164,7 @@ struct TileKernel {
 
 /// X(source bytes, destination bytes, read vector, write vector)
 #define DAVIT_TILE_CONVERSIONS_VECTOR(X)                                                           \
+  X(1, 2, 8, 8) X(2, 1, 8, 8) X(2, 2, 8, 8)                                                        \
   X(1, 1, 4, 4) X(1, 2, 4, 4) X(1, 4, 4, 4)                                                        \
   X(2, 1, 4, 4) X(2, 2, 4, 4) X(2, 4, 4, 4)                                                        \
   X(4, 1, 4, 4) X(4, 2, 4, 4) X(4, 4, 4, 4)

@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t small_count = int64_t{1} << 16;
 // From this length, rows that are read in another order than they are written waste little.
 constexpr int64_t long_row_bytes = 128;
+// In shorter rows of narrow elements, the ends take longer than tiles would.
+constexpr int64_t chunked_row_count = 384;
 
 // Calls `launch` on the first `count` positions of an axis, and then on the rest.
 template <class Launch>
@@ -65,7 +67,7 @@ void copy_part(const CopyLayout &layout, const Launcher &launcher) {
   if (reads_in_order(layout)) {
     if (layout.converts ? has_row_vectors(layout) : layout.source_bytes >= 8)
       return launch_rows(layout, launcher);
-    if (!layout.converts && is_contiguous && inner.extent * inner.source >= 256)
+    if (!layout.converts && is_contiguous && inner.extent >= chunked_row_count)
       return launch_chunks(layout, launcher);
   }
   // An odd length need not keep all the rest from going in vectors.

@@ -80,56 +80,41 @@ DAVIT_KERNEL davit_convert_elements(const __grid_constant__ RowArguments argumen
 
 // Rows of bytes at any two alignments: aligned reads are shifted into aligned writes.
 DAVIT_KERNEL davit_move_chunks(const __grid_constant__ RowArguments arguments) {
-  Chunk chunks[chunks_per_thread];
-  locate_chunks(arguments, chunks);
-  u32 words[chunks_per_thread][5] = {};
+  if (work_index<1>(0) >= arguments.count) return;
+  const Chunk chunk = locate_chunk(arguments);
+  const u32 misalignment = reinterpret_cast<u64>(chunk.source) % 4;
+  u32 words[5] = {};
+  Word<1> bytes[chunk_bytes] = {};
+  if (chunk.is_inner) {
 #pragma unroll
-  for (int step = 0; step < chunks_per_thread; ++step) {
-    const char *const source = chunks[step].source;
-    const char *const aligned = source - reinterpret_cast<u64>(source) % 4;
+    for (int i = 0; i < 5; ++i) words[i] = load<4>(chunk.source - misalignment + 4 * i);
+  }
+  // At a row's ends, byte by byte: what lies beyond may not be ours to touch.
+  if (!chunk.is_inner) {
 #pragma unroll
-    for (int i = 0; i < 5; ++i)
-      if (chunks[step].is_inner) words[step][i] = load<4>(aligned + 4 * i);
+    for (int i = 0; i < chunk_bytes; ++i)
+      if (chunk.has(i)) bytes[i] = load<1>(chunk.source + i);
+#pragma unroll
+    for (int i = 0; i < chunk_bytes; ++i)
+      if (chunk.has(i)) store<1>(chunk.destination + i, bytes[i]);
+    return;
   }
 #pragma unroll
-  for (int step = 0; step < chunks_per_thread; ++step) {
-    const Chunk &chunk = chunks[step];
-    if (chunk.is_inner) {
-      const u32 shift = reinterpret_cast<u64>(chunk.source) % 4 * 8;
-      u32 shifted[4];
-#pragma unroll
-      for (int i = 0; i < 4; ++i)
-        shifted[i] = __funnelshift_r(words[step][i], words[step][i + 1], shift);
-      store<16>(chunk.destination, join<4, 4>(shifted));
-    } else {
-      // Byte by byte, since the row's neighbours may not be ours to touch.
-      Word<1> bytes[chunk_bytes] = {};
-#pragma unroll
-      for (int i = 0; i < chunk_bytes; ++i)
-        if (i >= chunk.begin && i < chunk.end) bytes[i] = load<1>(chunk.source + i);
-#pragma unroll
-      for (int i = 0; i < chunk_bytes; ++i)
-        if (i >= chunk.begin && i < chunk.end) store<1>(chunk.destination + i, bytes[i]);
-    }
-  }
+  for (int i = 0; i < 4; ++i) words[i] = __funnelshift_r(words[i], words[i + 1], misalignment * 8);
+  store<16>(chunk.destination, join<4, 4>(words));
 }
 
 // Rows that repeat a pattern whose length divides both 16 and every row's address.
 DAVIT_KERNEL davit_fill_chunks(const __grid_constant__ FillArguments arguments) {
-  Chunk chunks[chunks_per_thread];
-  locate_chunks(arguments.rows, chunks);
+  if (work_index<1>(0) >= arguments.rows.count) return;
+  const Chunk chunk = locate_chunk(arguments.rows);
   const u32(&pattern)[4] = arguments.pattern[0];
+  if (chunk.end - chunk.begin == chunk_bytes)
+    return store<16>(chunk.destination, join<4, 4>(pattern));
 #pragma unroll
-  for (const Chunk &chunk : chunks) {
-    if (chunk.end - chunk.begin == chunk_bytes) {
-      store<16>(chunk.destination, join<4, 4>(pattern));
-    } else {
-#pragma unroll
-      for (int i = 0; i < chunk_bytes; ++i)
-        if (i >= chunk.begin && i < chunk.end)
-          store<1>(chunk.destination + i, static_cast<Word<1>>(pattern[i / 4] >> (i % 4 * 8)));
-    }
-  }
+  for (int i = 0; i < chunk_bytes; ++i)
+    if (chunk.has(i))
+      store<1>(chunk.destination + i, static_cast<Word<1>>(pattern[i / 4] >> (i % 4 * 8)));
 }
 
 DAVIT_KERNEL davit_fill_words(const __grid_constant__ FillArguments arguments) {

@@ -101,7 +101,7 @@ void launch_rows(const CopyLayout &layout, const Launcher &launcher) {
 
 void launch_chunks(const CopyLayout &layout, const Launcher &launcher) {
   const RowArguments arguments = chunk_arguments_for(layout);
-  launcher.launch(kernels, "davit_move_chunks", shape_for(arguments, chunks_per_thread), arguments);
+  launcher.launch(kernels, "davit_move_chunks", shape_for(arguments, 1), arguments);
 }
 
 void launch_fill(const CopyLayout &layout, const Launcher &launcher) {
@@ -113,8 +113,7 @@ void launch_fill(const CopyLayout &layout, const Launcher &launcher) {
     auto *const pattern = reinterpret_cast<char *>(arguments.pattern[0]);
     for (int offset = 0; offset < chunk_bytes; offset += word)
       std::memcpy(pattern + offset, layout.source, word);
-    return launcher.launch(kernels, "davit_fill_chunks",
-                           shape_for(arguments.rows, chunks_per_thread), arguments);
+    return launcher.launch(kernels, "davit_fill_chunks", shape_for(arguments.rows, 1), arguments);
   }
   CopyLayout words = layout;
   words.axes[0].source /= word;

@@ -52,31 +52,24 @@ struct Chunk {
   int begin;
   int end;
   bool is_inner; // whole, and with at least 4 more bytes of the row on each side
+
+  __device__ bool has(int byte) const { return byte >= begin && byte < end; }
 };
 
-template <int Steps>
-__device__ __forceinline__ void locate_chunks(const RowArguments &arguments,
-                                              Chunk (&chunks)[Steps]) {
-  u32 row[Steps];
-  u32 column[Steps];
-  Offsets offsets[Steps];
-#pragma unroll
-  for (int step = 0; step < Steps; ++step) {
-    row[step] = divide(work_index<Steps>(step), arguments.row_divisor);
-    column[step] = work_index<Steps>(step) - row[step] * arguments.row_chunks;
-  }
+__device__ __forceinline__ Chunk locate_chunk(const RowArguments &arguments) {
+  const u32 index = work_index<1>(0);
+  u32 row[1] = {divide(index, arguments.row_divisor)};
+  const u32 column = index - row[0] * arguments.row_chunks;
+  Offsets offsets[1];
   locate(arguments, row, offsets);
-#pragma unroll
-  for (int step = 0; step < Steps; ++step) {
-    char *const start = arguments.destination + offsets[step].destination;
-    const i64 before = i64{column[step]} * chunk_bytes -
-                       static_cast<i64>(reinterpret_cast<u64>(start) % chunk_bytes);
-    const i64 left = work_index<Steps>(step) < arguments.count ? arguments.row_bytes - before : 0;
-    chunks[step] = {start + before, arguments.source + offsets[step].source + before,
-                    before < 0 ? static_cast<int>(-before) : 0,
-                    left < chunk_bytes ? static_cast<int>(left) : chunk_bytes,
-                    before >= 4 && left >= chunk_bytes + 4};
-  }
+  char *const start = arguments.destination + offsets[0].destination;
+  const i64 before =
+      i64{column} * chunk_bytes - static_cast<i64>(reinterpret_cast<u64>(start) % chunk_bytes);
+  const i64 left = arguments.row_bytes - before;
+  return {start + before, arguments.source + offsets[0].source + before,
+          before < 0 ? static_cast<int>(-before) : 0,
+          left < chunk_bytes ? static_cast<int>(left) : chunk_bytes,
+          before >= 4 && left >= chunk_bytes + 4};
 }
 
 } // namespace davit::cuda::copying

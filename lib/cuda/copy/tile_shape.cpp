@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace davit::cuda::copying {
 namespace {
@@ -24,12 +25,14 @@ constexpr NamedTileKernel convert_kernels[] = {DAVIT_TILE_CONVERSIONS_VECTOR(DAV
 #undef DAVIT_ENTRY
 
 constexpr int64_t sector_bytes = 32;
-constexpr double unusable = std::numeric_limits<double>::infinity();
 
 // The source or the destination.
 struct Side {
   int64_t CopyAxis::*stride;
   int64_t bytes;
+  // What each separate run costs, in bytes: of whole sectors, and not. Fitted on an H100.
+  int64_t run_cost;
+  int64_t ragged_run_cost;
   // The axes that it moves along, shortest stride first.
   CopyLayout::AxisOrder order{};
   int rank = 0;
@@ -59,16 +62,20 @@ public:
       return;
     const int64_t capacity = kernel.capacity();
     if (volume(units) > capacity) return;
-    // No tile can make up for narrower vectors once a good one has been found.
-    if (cost_of_slot(kernel) + write_.bytes + read_.bytes >= best_cost_) return;
+    // Narrower vectors are tried only if the wider ones forced a poor tile.
+    if (best_cost_ < (cost_of_slot(kernel) + write_.bytes + read_.bytes) * 1.25) return;
+    TileExtents previous{};
     for (int64_t run = 16; run <= capacity; run *= 2) {
       TileExtents tile = units;
       grow(tile, write_, run, capacity, units);
+      if (std::exchange(previous, tile) == tile) continue;
       grow(tile, read_, capacity, capacity, units);
       grow(tile, write_, capacity, capacity, units);
-      if (const double cost = cost_of(tile, kernel); cost < best_cost_) {
+      if (!fits_offsets(tile, read_) || !fits_offsets(tile, write_)) continue;
+      const TileShape shape{&kernel, tile, overhead(tile, read_), overhead(tile, write_)};
+      if (const double cost = cost_of(shape); cost < best_cost_) {
         best_cost_ = cost;
-        best_ = TileShape{&kernel, tile};
+        best_ = shape;
       }
     }
   }
@@ -124,20 +131,33 @@ private:
     }
   }
 
-  // The bytes that one side of a tile costs: its own, and some more for each separate run.
-  double traffic(const TileExtents &tile, const Side &side, double bytes_per_run) const {
-    int64_t count = 1;
-    int64_t run = 1;
+  bool fits_offsets(const TileExtents &tile, const Side &side) const {
     int64_t span = 0;
+    for (const int axis : side.axes()) span += (tile[axis] - 1) * stride(side, axis);
+    return span <= std::numeric_limits<int32_t>::max() * side.bytes;
+  }
+
+  static int64_t count_on(const Side &side, const TileExtents &tile) {
+    int64_t count = 1;
+    for (const int axis : side.axes()) count *= tile[axis];
+    return count;
+  }
+
+  double overhead(const TileExtents &tile, const Side &side) const {
+    int64_t next_stride = stride(side, side.order[0]);
+    int64_t runs = 1;
+    // Every run starts and ends at a multiple of the lowest bit set here.
+    auto boundaries = static_cast<int64_t>(reinterpret_cast<uintptr_t>(side.lowest_address));
     for (const int axis : side.axes()) {
-      if (stride(side, axis) == run * stride(side, side.order[0]) && run == count)
-        run *= tile[axis];
-      count *= tile[axis];
-      span += (tile[axis] - 1) * stride(side, axis);
+      if (runs == 1 && stride(side, axis) == next_stride) {
+        next_stride *= tile[axis];
+      } else {
+        runs *= tile[axis];
+        boundaries |= stride(side, axis);
+      }
     }
-    if (span / side.bytes > std::numeric_limits<int32_t>::max()) return unusable;
-    return static_cast<double>(count) *
-           (static_cast<double>(side.bytes) + bytes_per_run / static_cast<double>(run));
+    const bool splits_sectors = (boundaries | next_stride) % sector_bytes != 0;
+    return static_cast<double>(runs * (splits_sectors ? side.ragged_run_cost : side.run_cost));
   }
 
   // What each of a kernel's places costs in instructions and idle time, used or not.
@@ -147,20 +167,22 @@ private:
   }
 
   // For each element, in bytes of memory traffic or the time that they take.
-  double cost_of(const TileExtents &tile, const TileKernel &kernel) const {
-    double tiles = 1;
+  double cost_of(const TileShape &shape) const {
+    int64_t tiles = 1;
     for (int axis = 0; axis < layout_.rank; ++axis)
-      tiles *= static_cast<double>(divide_up(layout_.axes[axis].extent, tile[axis]));
-    const double cost = traffic(tile, read_, 32) + traffic(tile, write_, 48) +
-                        kernel.capacity() * cost_of_slot(kernel);
-    return cost * tiles / static_cast<double>(layout_.element_count());
+      tiles *= divide_up(layout_.axes[axis].extent, shape.extents[axis]);
+    const auto bytes = static_cast<double>(count_on(read_, shape.extents) * read_.bytes +
+                                           count_on(write_, shape.extents) * write_.bytes);
+    const double cost = bytes + shape.read_overhead + shape.write_overhead +
+                        shape.kernel->capacity() * cost_of_slot(*shape.kernel);
+    return cost * static_cast<double>(tiles) / static_cast<double>(layout_.element_count());
   }
 
   const CopyLayout &layout_;
-  Side read_{&CopyAxis::source, layout_.source_bytes};
-  Side write_{&CopyAxis::destination, layout_.destination_bytes};
+  Side read_{&CopyAxis::source, layout_.source_bytes, 48, 64};
+  Side write_{&CopyAxis::destination, layout_.destination_bytes, 32, 256};
   std::optional<TileShape> best_;
-  double best_cost_ = unusable;
+  double best_cost_ = std::numeric_limits<double>::infinity();
 };
 
 } // namespace

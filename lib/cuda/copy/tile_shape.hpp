@@ -18,6 +18,9 @@ struct TileShape {
   const NamedTileKernel *kernel;
   // Along each axis of the layout.
   TileExtents extents;
+  // What it costs each side that a tile is made of separate runs, in bytes.
+  double read_overhead;
+  double write_overhead;
 };
 
 // The kernel and tile that should copy a layout fastest. There is none if the pointers are not

@@ -16,9 +16,6 @@ namespace {
 constinit KernelLibrary move_kernels(move_tiles_fatbin);
 constinit KernelLibrary convert_kernels(convert_tiles_fatbin);
 
-// Enough to spread the cost of a block's first steps thinly. With more, blocks end too unevenly.
-constexpr int64_t tiles_per_block = 8;
-
 // Lists a tile's axes for one side, innermost first.
 class SideWriter {
 public:
@@ -63,31 +60,54 @@ void describe_tile(const CopyLayout &layout, const TileExtents &tile, TileArgume
     write.add(tile[k], layout.axes[k].destination / layout.destination_bytes, shared_strides[k]);
 }
 
-void describe_grid(const CopyLayout &layout, const TileExtents &tile, TileArguments &arguments) {
+// Neighbouring tiles share sectors and pages, which costs little only if they run at about the same
+// time. So the axes with the nearest neighbours on each side go first.
+void order_grid(std::span<GridAxis> grid, const TileShape &shape) {
+  if (grid.size() < 2) return;
+  const auto write_step = [](const GridAxis &axis) {
+    return static_cast<uint64_t>(axis.destination_stride) * axis.step;
+  };
+  // A broadcast axis wraps round to the end.
+  const auto read_step = [](const GridAxis &axis) {
+    return static_cast<uint64_t>(std::abs(axis.source_stride)) * axis.step - 1;
+  };
+  std::ranges::sort(
+      grid, {}, [&](const GridAxis &axis) { return std::min(write_step(axis), read_step(axis)); });
+  const auto move_to_front = [&](const auto &step) {
+    const auto nearest = std::ranges::min_element(grid, {}, step);
+    std::rotate(grid.begin(), nearest, nearest + 1);
+  };
+  move_to_front(read_step);
+  const bool share_an_axis = std::ranges::min_element(grid, {}, write_step) == grid.begin();
+  move_to_front(write_step);
+  // Neighbours along the second axis are as many tiles apart as the first has. Past this many, they
+  // miss each other anyway. A near tie goes to the destination.
+  const auto distance = [](const GridAxis &axis) { return std::min<uint32_t>(axis.tiles, 4096); };
+  if (!share_an_axis &&
+      2 * distance(grid[1]) * shape.write_overhead < distance(grid[0]) * shape.read_overhead)
+    std::swap(grid[0], grid[1]);
+}
+
+void describe_grid(const CopyLayout &layout, const TileShape &shape, TileArguments &arguments) {
   arguments.tiles = 1;
   for (int k = 0; k < layout.rank; ++k) {
     const CopyAxis &axis = layout.axes[k];
-    const int64_t tiles = divide_up(axis.extent, tile[k]);
+    const auto step = static_cast<uint32_t>(shape.extents[k]);
+    const auto tiles = static_cast<uint32_t>(divide_up(axis.extent, step));
     if (tiles == 1) continue;
-    arguments.tiles *= static_cast<uint32_t>(tiles);
-    arguments.grid[arguments.grid_rank++] = {divisor_for(tiles),
-                                             static_cast<uint32_t>(tiles),
-                                             static_cast<uint16_t>(tile[k]),
-                                             static_cast<uint16_t>(tiles * tile[k] - axis.extent),
-                                             axis.destination,
-                                             axis.source};
+    arguments.tiles *= tiles;
+    arguments.grid[arguments.grid_rank++] = {
+        divisor_for(tiles), tiles,      step, static_cast<uint32_t>(axis.extent - step),
+        axis.destination,   axis.source};
   }
-  // Tiles that are neighbours on either side run at about the same time, and so share sectors in
-  // the cache and pages in memory.
-  const auto distance = [](const GridAxis &axis) {
-    return axis.step * std::min(axis.destination_stride, 4 * std::abs(axis.source_stride));
-  };
-  std::ranges::sort(std::span(arguments.grid).first(arguments.grid_rank), {}, distance);
+  order_grid(std::span(arguments.grid).first(arguments.grid_rank), shape);
 }
 
-// Tries each padding on the first read of shared memory by the first warp.
-uint32_t best_skew_shift(const TileKernel &kernel, const TileArguments &arguments) {
-  constexpr uint32_t last_shift = 15;
+// Tries each swizzle on the first read of shared memory by the first warp.
+uint32_t best_swizzle_shift(const TileKernel &kernel, const TileArguments &arguments) {
+  // The least takes no bit of the bank itself, and the most takes none at all.
+  constexpr uint32_t least_shift = 5;
+  constexpr uint32_t last_shift = 14;
   const uint32_t bank_bytes = larger(4, kernel.source_bytes);
   const uint32_t banks = 128 / bank_bytes;
   const TileSide &side = arguments.write;
@@ -101,12 +121,12 @@ uint32_t best_skew_shift(const TileKernel &kernel, const TileArguments &argument
   }
   uint32_t best = last_shift;
   uint32_t least_passes = ~0U;
-  for (uint32_t shift = last_shift; shift >= least_skew_shift && least_passes > 1; --shift) {
+  for (uint32_t shift = last_shift; shift >= least_shift && least_passes > 1; --shift) {
     std::array<uint32_t, 32> last_word{};
     std::array<uint32_t, 32> passes{};
     for (uint32_t lane = 0; lane < banks; ++lane) {
       const uint32_t word =
-          skewed(offsets[lane], kernel.source_bytes, shift) >> std::countr_zero(bank_bytes);
+          swizzled(offsets[lane], kernel.source_bytes, shift) >> std::countr_zero(bank_bytes);
       const uint32_t bank = word & (banks - 1);
       if (passes[bank] == 0 || last_word[bank] != word) ++passes[bank];
       last_word[bank] = word;
@@ -132,19 +152,13 @@ bool launch_tiles(const CopyLayout &layout, const Launcher &launcher) {
   arguments.to = layout.to;
   arguments.from = layout.from;
   describe_tile(layout, shape->extents, arguments);
-  describe_grid(layout, shape->extents, arguments);
-  arguments.skew_shift = best_skew_shift(kernel, arguments);
-  // A thread's first offset has no bit in common with these, so the two can be padded apart.
-  for (int i = 0; i < kernel.per_thread() / kernel.read_vector; ++i)
-    arguments.slot_offsets[i] =
-        skewed(i * kernel.threads() * kernel.read_vector * kernel.source_bytes, kernel.source_bytes,
-               arguments.skew_shift);
-
-  const int64_t wave = int64_t{launcher.multiprocessors} * kernel.residents();
-  const int64_t waves = std::max<int64_t>(1, arguments.tiles / (wave * tiles_per_block));
-  const auto blocks = static_cast<uint32_t>(std::min<int64_t>(arguments.tiles, waves * wave));
+  describe_grid(layout, *shape, arguments);
+  arguments.swizzle_shift = best_swizzle_shift(kernel, arguments);
+  const TileBlock block = kernel.block();
   launcher.launch(layout.converts ? convert_kernels : move_kernels, kernel.name,
-                  {blocks, static_cast<uint32_t>(kernel.threads())}, arguments);
+                  {static_cast<uint32_t>(divide_up(arguments.tiles, block.tiles)),
+                   static_cast<uint32_t>(block.threads)},
+                  arguments);
   return true;
 }
 

@@ -1,23 +1,43 @@
-// The tiled copy. Every tile has one shape, so a thread works out its places in a tile once, keeps
-// them in registers, and spends almost nothing on indices for each tile after that.
+// The tiled copy. A block reads boxes of elements in the source's order into shared memory, and
+// writes them in the destination's. A box may span any number of axes on each side.
+//
+// A block makes one pass and ends. Blocks that looped over tiles would drift apart, and neighbours
+// would then no longer meet in the cache to complete each other's sectors.
 #pragma once
 
 #include "cuda/copy/access.cuh"
 
 namespace davit::cuda::copying {
 
-/// The offset of the tile's element `index(i)` for each i, by the strides behind `carry`.
-template <int Count, class Index>
-__device__ __forceinline__ void place(const TileSide &side, u32 TileAxis::*carry, Index index,
-                                      u32 (&offsets)[Count]) {
+template <int Count>
+struct Places {
+  u32 global[Count];
+  u32 shared[Count];
+};
+
+/// Where a thread's elements lie in any tile. They come in vectors, a block's width apart.
+template <int Threads, int Vector, int Count>
+__device__ __forceinline__ Places<Count> place(const TileSide &side, u32 shared_origin) {
+  const auto index = [](int i) {
+    return threadIdx.x * Vector + (i / Vector * Threads * Vector + i % Vector);
+  };
+  Places<Count> places;
 #pragma unroll
-  for (int i = 0; i < Count; ++i) offsets[i] = index(i) * (side.axes[0].*carry);
+  for (int i = 0; i < Count; ++i) {
+    places.global[i] = index(i) * side.axes[0].global_carry;
+    places.shared[i] = index(i) * side.axes[0].shared_carry + shared_origin;
+  }
 #pragma unroll 1
   for (int k = 1; k < side.rank; ++k) {
+    const TileAxis axis = side.axes[k];
 #pragma unroll
-    for (int i = 0; i < Count; ++i)
-      offsets[i] += __umulhi(index(i), side.axes[k].magic) * (side.axes[k].*carry);
+    for (int i = 0; i < Count; ++i) {
+      const u32 quotient = __umulhi(index(i), axis.magic);
+      places.global[i] += quotient * axis.global_carry;
+      places.shared[i] += quotient * axis.shared_carry;
+    }
   }
+  return places;
 }
 
 /// Offsets are below 2^31. Each size takes the form that keeps its offsets in one register apiece.
@@ -36,12 +56,12 @@ struct TileStart {
 
 __device__ __forceinline__ TileStart locate_tile(const TileArguments &arguments, u32 tile) {
   TileStart start{arguments.destination, arguments.source};
+  if (tile >= arguments.tiles) tile = arguments.tiles - 1;
 #pragma unroll 1
   for (int k = 0; k < arguments.grid_rank; ++k) {
     const GridAxis &axis = arguments.grid[k];
     const u32 rest = divide(tile, axis.divisor);
-    const u32 position = tile - rest * axis.tiles;
-    const u32 first = position * axis.step - (position + 1 == axis.tiles ? axis.overhang : 0);
+    const u32 first = min((tile - rest * axis.tiles) * axis.step, axis.last);
     start.destination += first * axis.destination_stride;
     start.source += first * axis.source_stride;
     tile = rest;
@@ -49,97 +69,106 @@ __device__ __forceinline__ TileStart locate_tile(const TileArguments &arguments,
   return start;
 }
 
+/// Fills shared memory from each of the block's tiles.
 template <TileKernel Kernel>
-__device__ __forceinline__ void copy_tiles(const TileArguments &arguments) {
-  constexpr int in_bytes = Kernel.source_bytes;
-  constexpr int out_bytes = Kernel.destination_bytes;
-  constexpr int in_vector = Kernel.read_vector;
-  constexpr int out_vector = Kernel.write_vector;
-  constexpr int threads = Kernel.threads();
-  constexpr int elements = Kernel.per_thread();
-  constexpr int reads = elements / in_vector;
-  constexpr int writes = elements / out_vector;
-  constexpr int read_bytes = in_bytes * in_vector;
-  // Padding leaves shared memory aligned to no more than a bank or an element.
-  constexpr int piece_bytes = read_bytes < 4 ? read_bytes : larger(4, in_bytes);
-  constexpr int pieces = read_bytes / piece_bytes;
-  __shared__ uint4 memory[skewed(Kernel.capacity() * in_bytes, in_bytes, least_skew_shift) / 16];
-  char *const shared = reinterpret_cast<char *>(memory);
-
-  const auto read_index = [](int i) { return (i * threads + threadIdx.x) * in_vector; };
-  const auto write_index = [](int i) { return (i * threads + threadIdx.x) * out_vector; };
-  const auto padded = [&](u32 byte) { return skewed(byte, in_bytes, arguments.skew_shift); };
-  const i32 readable = static_cast<i32>(arguments.read.volume - read_index(0));
-  const i32 writable = static_cast<i32>(arguments.write.volume - write_index(0));
-
-  u32 read_offsets[reads];
-  Word<read_bytes> words[reads] = {};
-  const auto read_tile = [&](const char *source) {
+__device__ __forceinline__ void read_tiles(const TileArguments &arguments, const TileStart *starts,
+                                           char *shared) {
+  constexpr TileBlock block = Kernel.block();
+  constexpr int bytes = Kernel.source_bytes;
+  constexpr int vector = Kernel.read_vector;
+  constexpr int reads = block.elements / vector;
+  const auto places = place<block.threads, vector, block.elements>(arguments.read, 0);
+  Word<bytes * vector> words[block.tiles][reads];
+  const i32 left = static_cast<i32>(arguments.read.volume - threadIdx.x * vector);
 #pragma unroll
-    for (int i = 0; i < reads; ++i)
-      if (i * threads * in_vector < readable)
-        words[i] = load<read_bytes>(element_at<in_bytes>(source, read_offsets[i]));
-  };
-  place(arguments.read, &TileAxis::global_carry, read_index, read_offsets);
-  TileStart next = locate_tile(arguments, blockIdx.x);
-  read_tile(next.source);
-
-  u32 write_offsets[writes];
-  u32 shared_offsets[elements];
-  place(arguments.write, &TileAxis::global_carry, write_index, write_offsets);
-  const auto element_index = [&](int i) { return write_index(i / out_vector) + i % out_vector; };
-  place(arguments.write, &TileAxis::shared_carry, element_index, shared_offsets);
+  for (int i = 0; i < reads; ++i) {
+    // A place beyond the tile reads its first element, which is cheaper than not reading.
+    const u32 offset = i * block.threads * vector < left ? places.global[i * vector] : 0;
 #pragma unroll
-  for (u32 &offset : shared_offsets) // a place beyond the tile reads some other, and is not written
-    offset = padded((offset + arguments.shared_origin) % (Kernel.capacity() * in_bytes));
-  char *const first_slot = shared + padded(read_index(0) * in_bytes);
+    for (int tile = 0; tile < block.tiles; ++tile)
+      words[tile][i] = load<bytes * vector>(element_at<bytes>(starts[tile].source, offset));
+  }
 
-  for (u32 tile = blockIdx.x; tile < arguments.tiles;) {
+  // The swizzle keeps together no more than a bank or an element.
+  constexpr int piece_bytes = bytes * vector < 4 ? bytes * vector : larger(4, bytes);
+  constexpr int pieces = bytes * vector / piece_bytes;
 #pragma unroll
-    for (int i = 0; i < reads; ++i) {
+  for (int i = 0; i < reads; ++i) {
+    const u32 slot = swizzled((i * block.threads + threadIdx.x) * vector * bytes, bytes,
+                              arguments.swizzle_shift);
+#pragma unroll
+    for (int tile = 0; tile < block.tiles; ++tile) {
       Word<piece_bytes> piece[pieces];
-      split<piece_bytes, pieces>(words[i], piece);
-      char *const slot = first_slot + arguments.slot_offsets[i];
+      split<piece_bytes, pieces>(words[tile][i], piece);
 #pragma unroll
-      for (int j = 0; j < pieces; ++j) reinterpret_cast<Word<piece_bytes> *>(slot)[j] = piece[j];
+      for (int j = 0; j < pieces; ++j)
+        *reinterpret_cast<Word<piece_bytes> *>(shared + tile * Kernel.capacity() * bytes +
+                                               (slot ^ (j * piece_bytes))) = piece[j];
     }
-
-    // The next tile is on its way while this one is written.
-    char *const destination = next.destination;
-    tile += gridDim.x;
-    if (tile < arguments.tiles) {
-      next = locate_tile(arguments, tile);
-      read_tile(next.source);
-    }
-    __syncthreads();
-
-    Word<in_bytes> in[elements];
-#pragma unroll
-    for (int i = 0; i < elements; ++i)
-      in[i] = *reinterpret_cast<const Word<in_bytes> *>(shared + shared_offsets[i]);
-    const auto write_tile = [&](const Word<out_bytes> *out) {
-#pragma unroll
-      for (int i = 0; i < writes; ++i)
-        if (i * threads * out_vector < writable)
-          store<out_bytes * out_vector>(element_at<out_bytes>(destination, write_offsets[i]),
-                                        join<out_bytes, out_vector>(out + i * out_vector));
-    };
-    if constexpr (Kernel.converts) {
-      Word<out_bytes> out[elements] = {};
-      convert_all<in_bytes, out_bytes>(in, arguments.from, out, arguments.to);
-      write_tile(out);
-    } else {
-      write_tile(in);
-    }
-    __syncthreads();
   }
 }
 
-#define DAVIT_TILE_KERNEL(name, ...)                                                \
-  extern "C" __global__ void __launch_bounds__(TileKernel{__VA_ARGS__}.threads(),   \
-                                               TileKernel{__VA_ARGS__}.residents()) \
-      name(const __grid_constant__ TileArguments arguments) {                       \
-    copy_tiles<TileKernel{__VA_ARGS__}>(arguments);                                 \
+/// Waits for the whole block to have filled shared memory, and empties it.
+template <TileKernel Kernel>
+__device__ __forceinline__ void write_tiles(const TileArguments &arguments, const TileStart *starts,
+                                            const char *shared) {
+  constexpr TileBlock block = Kernel.block();
+  constexpr int in_bytes = Kernel.source_bytes;
+  constexpr int out_bytes = Kernel.destination_bytes;
+  constexpr int vector = Kernel.write_vector;
+  constexpr u32 tile_bytes = Kernel.capacity() * in_bytes;
+  const auto places =
+      place<block.threads, vector, block.elements>(arguments.write, arguments.shared_origin);
+  __syncthreads();
+
+  Word<in_bytes> in[block.tiles * block.elements];
+#pragma unroll
+  for (int i = 0; i < block.elements; ++i) {
+    // A place beyond the tile reads some other, and is not written.
+    const u32 slot = swizzled(places.shared[i] % tile_bytes, in_bytes, arguments.swizzle_shift);
+#pragma unroll
+    for (int tile = 0; tile < block.tiles; ++tile)
+      in[tile * block.elements + i] =
+          *reinterpret_cast<const Word<in_bytes> *>(shared + tile * tile_bytes + slot);
+  }
+
+  const i32 left = static_cast<i32>(arguments.write.volume - threadIdx.x * vector);
+  const auto write = [&](const Word<out_bytes> *out) {
+#pragma unroll
+    for (int i = 0; i < block.elements; i += vector) {
+      if (i * block.threads >= left) return;
+#pragma unroll
+      for (int tile = 0; tile < block.tiles; ++tile)
+        store<out_bytes * vector>(element_at<out_bytes>(starts[tile].destination, places.global[i]),
+                                  join<out_bytes, vector>(out + tile * block.elements + i));
+    }
+  };
+  if constexpr (Kernel.converts) {
+    Word<out_bytes> out[block.tiles * block.elements] = {};
+    convert_all<in_bytes, out_bytes>(in, arguments.from, out, arguments.to);
+    write(out);
+  } else {
+    write(in);
+  }
+}
+
+template <TileKernel Kernel>
+__device__ __forceinline__ void copy_tiles(const TileArguments &arguments) {
+  constexpr int tiles = Kernel.block().tiles;
+  __shared__ uint4 memory[tiles * Kernel.capacity() * Kernel.source_bytes / sizeof(uint4)];
+  TileStart starts[tiles];
+#pragma unroll
+  for (int tile = 0; tile < tiles; ++tile)
+    starts[tile] = locate_tile(arguments, blockIdx.x * tiles + tile);
+  read_tiles<Kernel>(arguments, starts, reinterpret_cast<char *>(memory));
+  write_tiles<Kernel>(arguments, starts, reinterpret_cast<const char *>(memory));
+}
+
+#define DAVIT_TILE_KERNEL(name, ...)                                                      \
+  extern "C" __global__ void __launch_bounds__(TileKernel{__VA_ARGS__}.block().threads,   \
+                                               TileKernel{__VA_ARGS__}.block().residents) \
+      name(const __grid_constant__ TileArguments arguments) {                             \
+    copy_tiles<TileKernel{__VA_ARGS__}>(arguments);                                       \
   }
 
 } // namespace davit::cuda::copying
