@@ -158,7 +158,7 @@ DAVIT_NUMERIC To convert(From value) {
   if constexpr (same<To, From>) {
     return value;
   } else if constexpr (same<From, Bool>) {
-    return convert<To>(static_cast<u8>(value.bits != 0));
+    return convert<To>(static_cast<u8>((value.bits + 255U) >> 8U)); // a comparison would branch
   } else if constexpr (same<From, Float16>) {
     return convert<To>(f16_to_f32(value.bits));
   } else if constexpr (same<From, BFloat16>) {

@@ -12,13 +12,25 @@ constexpr int64_t small_count = 512;
 // A run of fewer elements than this is not worth a call, unless they are many bytes.
 constexpr int64_t short_run = 16;
 constexpr int64_t short_run_bytes = 64;
+constexpr int64_t prefetch_bytes = 2048;
 
 void copy_rows(const CopyLayout &layout) {
   const RunCopier copier(layout);
   const CopyAxis &inner = layout.axes[0];
+  const auto outer = layout.used_axes().subspan(1);
+  // The processor cannot foresee the jump from one short row to the next.
+  const int64_t row_bytes = inner.extent * inner.source;
+  const int64_t fetched =
+      row_bytes <= prefetch_bytes && layout.element_count() >= small_count ? row_bytes : 0;
   share_out(layout, layout.element_count(), [&](int64_t begin, int64_t end) {
-    Odometer row(layout.used_axes().subspan(1), begin / inner.extent);
+    Odometer row(outer, begin / inner.extent);
+    Odometer later(outer, fetched > 0 ? begin / inner.extent + prefetch_bytes / fetched : 0);
     for (int64_t column = begin % inner.extent; begin < end; column = 0, row.advance()) {
+      if (fetched > 0) {
+        for (int64_t at = 0; at < fetched; at += line_bytes)
+          __builtin_prefetch(layout.source + later.source() + at);
+        later.advance();
+      }
       const int64_t length = std::min(inner.extent - column, end - begin);
       copier.copy(layout.destination + row.destination() + column * inner.destination,
                   inner.destination, layout.source + row.source() + column * inner.source,

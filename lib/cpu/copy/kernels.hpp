@@ -7,6 +7,9 @@
 
 namespace davit::cpu {
 
+inline constexpr int64_t line_bytes = 64;
+inline constexpr int64_t max_ways = 4;
+
 // Converts contiguous elements.
 using ConvertKernel = void (*)(char *destination, const char *source, int64_t count);
 
@@ -30,7 +33,7 @@ struct MoveKernels {
   void (*gather)(const TileGather &tile);
   // A tile whose columns are contiguous in the source.
   void (*transpose)(const TileGather &tile);
-  // A tile whose rows each take turns among 2, 3 or 4 contiguous runs of the source.
+  // A tile whose rows each take turns among 2 to `max_ways` contiguous runs of the source.
   void (*interleave)(const TileGather &tile, int ways);
   // Copies contiguous bytes past the cache, where the processor can. Other threads may not see them
   // until `finish_streaming`.

@@ -11,8 +11,6 @@
 namespace davit::cpu::DAVIT_SIMD_LEVEL {
 namespace {
 
-constexpr int64_t line_bytes = 64;
-
 template <class Element>
 using Vector [[gnu::vector_size(16)]] = Element;
 

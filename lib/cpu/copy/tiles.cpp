@@ -13,10 +13,11 @@ namespace {
 
 constexpr int64_t tile_bytes = int64_t{128} << 10;
 // The runs that each side is touched in, where the extents allow.
-constexpr int64_t destination_run_bytes = 512;
+constexpr int64_t destination_run_bytes = 1024;
 constexpr int64_t source_run_bytes = 1024;
+// Columns, where there are enough rows to fill a tile and where there are not.
+constexpr int64_t usual_columns = 512;
 constexpr int64_t max_columns = 2048;
-constexpr int64_t line_bytes = 64;
 constexpr int64_t vector_bytes = 16;
 
 // Several axes taken as one, innermost first. A tile may hold only part of the last, so a tile at
@@ -68,36 +69,38 @@ struct Tiling {
   explicit Tiling(const CopyLayout &layout) {
     CopyLayout::AxisOrder order{};
     const int moving = layout.source_order(order);
-    const int fastest = moving > 0 ? order[0] : -1;
-    const int64_t size = layout.source_bytes;
-    const int64_t row_limit = source_run_bytes / size;
-
-    // With few rows to be had, the columns make up the size.
-    const int64_t column_limit = destination_run_bytes / layout.destination_bytes;
-    const bool few_rows = fastest <= 0 || layout.axes[fastest].extent * size < vector_bytes;
-    const int64_t stride = layout.axes[0].destination;
-    int taken = 0;
-    while (taken < layout.rank && layout.axes[taken].destination == stride * columns.count) {
-      // The source's fastest axis is best left for the rows, unless that makes them very short.
-      if (taken == fastest && columns.count * size >= vector_bytes && columns.count > 4) break;
-      const int64_t limit = taken == fastest || (few_rows && fastest > 0)
-                                ? max_columns
-                                : std::max(column_limit, few_rows ? 128 : int64_t{1});
-      if (columns.count * 2 > limit) break;
-      if (!columns.take(layout.axes[taken++], limit)) break;
-    }
+    const int column_axes = take_columns(layout, moving > 0 ? order[0] : 0);
 
     std::array<bool, CopyLayout::max_rank> in_rows{};
-    const int64_t limit = std::min(row_limit, tile_bytes / size / columns.count);
+    const int64_t limit =
+        std::min(source_run_bytes, tile_bytes / columns.count) / layout.source_bytes;
     for (int i = 0; i < moving && rows.count * 2 <= limit; ++i) {
-      if (order[i] < taken) continue;
+      if (order[i] < column_axes) continue;
       in_rows[order[i]] = true;
       if (!rows.take(layout.axes[order[i]], limit)) break;
     }
 
     grid = {columns.tiles, rows.tiles};
-    for (int k = taken; k < layout.rank; ++k)
+    for (int k = column_axes; k < layout.rank; ++k)
       if (!in_rows[k]) grid.push_back(layout.axes[k]);
+  }
+
+private:
+  // Returns how many axes it took. `fastest` is the one with the shortest stride in the source.
+  int take_columns(const CopyLayout &layout, int fastest) {
+    const int64_t size = layout.source_bytes;
+    const int64_t stride = layout.axes[0].destination;
+    const bool few_rows = fastest > 0 && layout.axes[fastest].extent * size < vector_bytes;
+    const int64_t usual = std::min(usual_columns, destination_run_bytes / layout.destination_bytes);
+    int taken = 0;
+    while (taken < layout.rank && layout.axes[taken].destination == stride * columns.count) {
+      // That axis is best left for the rows, unless they would then be very short.
+      if (taken == fastest && columns.count * size >= vector_bytes && columns.count > max_ways)
+        break;
+      const int64_t limit = taken == fastest || few_rows ? max_columns : usual;
+      if (columns.count * 2 > limit || !columns.take(layout.axes[taken++], limit)) break;
+    }
+    return taken;
   }
 };
 
@@ -152,7 +155,7 @@ private:
     const std::vector<CopyAxis> &columns = tiling_.columns.axes;
     if (transposes_) {
       kernels.transpose(tile);
-    } else if (columns.size() == 2 && columns[0].extent <= 4 && columns[1].source == size_) {
+    } else if (columns.size() == 2 && columns[0].extent <= max_ways && columns[1].source == size_) {
       kernels.interleave(tile, static_cast<int>(columns[0].extent));
     } else if (columns.size() == 1 && std::abs(columns[0].source) < line_bytes) {
       for (int64_t row = 0; row < tile.rows; ++row)
