@@ -72,7 +72,7 @@ if have_cuda
       '-DDAVIT_CUDA_ARCHITECTURES="@0@"'.format(' '.join(cuda_architectures)),
       '-DDAVIT_CUDA_PTX_ARCHITECTURE=@0@'.format(oldest_architecture),
     ],
-    dependencies: [cuda_headers_dep, system_deps],
+    dependencies: [cuda_headers_dep, dlpack_dep, system_deps],
     kwargs: part_options,
   )
 endif

@@ -32,8 +32,8 @@ struct Crossing {
   void *host = nullptr;
   void *device = nullptr;
   int64_t bytes = 0;
-  // Device bytes after these that may be overwritten, so that neighbours can travel as one.
-  int64_t slack = 0;
+  // The next part follows in the same device allocation, and the bytes between may be overwritten.
+  bool joins_next = false;
 };
 
 enum class HostSide : uint8_t {
@@ -127,7 +127,7 @@ public:
 
   // The rest open the driver on first use.
   virtual davit_backend_info info() = 0;
-  // Empty if the back end is unavailable. Devices live as long as the process.
+  // Empty if the driver did not start. Devices live as long as the process, reachable or not.
   virtual std::span<Device *const> devices() = 0;
   // The device that other code has made current on this thread.
   virtual Device *current_device() { return nullptr; }

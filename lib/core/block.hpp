@@ -5,6 +5,8 @@
 
 #include <davit/memory.h>
 
+#include <optional>
+
 namespace davit {
 
 class Context;
@@ -37,6 +39,15 @@ private:
   void last_release() noexcept override;
   void run() noexcept override;
 };
+
+// Blocks until the host may touch the block.
+void wait_on_host(Block &block, Access access);
+
+// Notes all that the queue now holds as work on the block. If that cannot be done, waits for the
+// queue instead, and failing that too leaves the block to a fence. The blocks of one operation can
+// share a stamp.
+void note_work(Block &block, Queue &queue, Access access, Usage::Moment ordered_at = 0,
+               std::optional<Stamp> *shared_stamp = nullptr) noexcept;
 
 // Blocks in order of arrival. Owns none of them.
 class BlockList {

@@ -29,6 +29,7 @@ public:
   // Whether work may still be running when its call returns.
   bool is_asynchronous() const noexcept { return device.is_gpu(); }
 
+  bool may_close() const noexcept { return kind != DAVIT_CONTEXT_PRIMARY || has_teardowns_; }
   bool is_closed() const noexcept { return is_closed_; }
   void require_open() const;
   void on_teardown(davit_callback callback, void *user);
@@ -47,7 +48,8 @@ private:
   ~Context() override = default;
   void last_release() noexcept override;
   void run() noexcept override;
-  void run_teardowns();
+  void run_teardowns() noexcept;
+  void finish() noexcept;
   void destroy() noexcept;
 
   // In this order, because queues and blocks must go before their engine.
@@ -57,6 +59,7 @@ private:
   Heap heap_;
 
   std::atomic<bool> is_closed_{false};
+  std::atomic<bool> has_teardowns_{false};
   // Guarded by ShortLock.
   std::vector<Teardown> teardowns_;
   Context *next_released_ = nullptr;

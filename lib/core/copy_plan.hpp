@@ -18,6 +18,12 @@ struct CopyPlan {
   Dims shape;
   Dims destination_strides;
   Dims source_strides;
+
+  // One run of bytes, unchanged.
+  bool is_plain() const noexcept {
+    return shape.size() == 1 && destination_strides[0] == 1 && source_strides[0] == 1 &&
+           destination_dtype == source_dtype;
+  }
 };
 
 struct FillPlan {

@@ -17,11 +17,21 @@ std::string characters_of(auto number, Format... format) {
 
 } // namespace
 
+bool is_device_fault(const std::exception_ptr &failure) noexcept {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error &error) {
+    return error.code == DAVIT_ERROR_DEVICE_FAULT;
+  } catch (...) {
+    return false;
+  }
+}
+
 void append_text(std::string &text, double number) { text += characters_of(number); }
 
 std::string quoted(std::string_view words) {
   constexpr size_t longest = 100;
-  std::string result = "\"";
+  std::string result(1, '"');
   for (const char letter : words.substr(0, longest)) {
     const auto byte = static_cast<unsigned char>(letter);
     if (letter == '"' || letter == '\\') result += '\\';
@@ -30,7 +40,7 @@ std::string quoted(std::string_view words) {
     else
       result += text(byte < 16 ? "\\x0" : "\\x", characters_of(byte, 16));
   }
-  return result + (words.size() > longest ? "\"..." : "\"");
+  return text(result, words.size() > longest ? "\"..." : "\"");
 }
 
 std::string normalized(std::string_view words) {
@@ -47,7 +57,7 @@ std::string normalized(std::string_view words) {
   return result;
 }
 
-std::string hexadecimal(uint64_t number) { return "0x" + characters_of(number, 16); }
+std::string hexadecimal(uint64_t number) { return text("0x", characters_of(number, 16)); }
 
 std::string byte_size(int64_t bytes) {
   if (bytes < 1024) return text(bytes, " bytes");

@@ -22,6 +22,8 @@ public:
   std::string message;
 };
 
+bool is_device_fault(const std::exception_ptr &failure) noexcept;
+
 // A type joins a message by having an append_text of its own.
 inline void append_text(std::string &text, std::string_view part) { text += part; }
 void append_text(std::string &text, double number);

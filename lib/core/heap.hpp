@@ -3,11 +3,14 @@
 #include "core/backend.hpp"
 #include "core/block.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace davit {
 
 const char *memory_name(davit_memory memory) noexcept;
+// Refuses a number that is no kind of memory.
+void require_known(davit_memory memory);
 constexpr bool is_on_host(davit_memory memory) noexcept {
   return memory == DAVIT_MEMORY_HOST || memory == DAVIT_MEMORY_PINNED;
 }
@@ -75,7 +78,8 @@ private:
 
     // The driver's pool may keep the other half.
     int64_t cache_room() const noexcept {
-      return freeing == Freeing::stream_ordered ? cache_limit / 2 : cache_limit;
+      return std::min(freeing == Freeing::stream_ordered ? cache_limit / 2 : cache_limit,
+                      total_limit - in_use);
     }
     void add_in_use(int64_t bytes) noexcept;
     Block *uncache(int slot) noexcept;
@@ -88,7 +92,7 @@ private:
   bool try_allocate(Block &block, Queue &queue);
   [[noreturn]] void refuse_allocation(davit_memory memory, int64_t bytes);
 
-  bool try_cache(Block *block) noexcept;
+  static bool is_finished(Block &block) noexcept;
   void shrink_cache(davit_memory memory, int64_t room) noexcept;
   void dispose(Block *block) noexcept;
   void dispose_all(BlockList &blocks) noexcept;
@@ -96,9 +100,10 @@ private:
   void free_idle(Block *block) noexcept;
   void free_deferred() noexcept;
   void forget(Block *block) noexcept;
-  void put_waiting(BlockList &blocks) noexcept;
+  void put_waiting(Block *block) noexcept;
   void quarantine(Block *block) noexcept;
-  void take_quarantined(BlockList &blocks) noexcept;
+  BlockList take_quarantined() noexcept;
+  BlockList take(BlockList &list) noexcept;
   void fence_quarantine() noexcept;
   Ref<Queue> housekeeping_queue();
 

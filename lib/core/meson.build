@@ -1,5 +1,6 @@
 davit_sources += files(
   'after_call.cpp',
+  'block.cpp',
   'context.cpp',
   'context_registry.cpp',
   'context_stack.cpp',
@@ -10,6 +11,7 @@ davit_sources += files(
   'error.cpp',
   'handles.cpp',
   'heap.cpp',
+  'heap_release.cpp',
   'layout.cpp',
   'log.cpp',
   'placement.cpp',

@@ -66,7 +66,7 @@ public:
 
   // Lets find_owned() recognise a created queue by its raw handle.
   void enlist();
-  static Ref<Queue> find_owned(void *raw);
+  static Ref<Queue> find_owned(const Engine &engine, void *raw);
 
 protected:
   Queue(Engine &engine, const Traits &traits) : engine(engine), traits(traits) {}

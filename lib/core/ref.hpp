@@ -66,6 +66,7 @@ public:
   static Ref if_alive(T *object) noexcept {
     return adopt(object != nullptr && object->try_retain() ? object : nullptr);
   }
+  void swap(Ref &other) noexcept { std::swap(object_, other.object_); }
   T *leak() noexcept { return std::exchange(object_, nullptr); }
 
   T *get() const noexcept { return object_; }

@@ -21,11 +21,15 @@ public:
   void track(davit_handle handle);
   // Ends every tracked handle.
   void free() noexcept;
+  bool is_freed() const noexcept;
 
 private:
+  static constexpr size_t least_to_prune = 16;
+
   // Guarded by ShortLock. Releasing a handle does not come here; stale ones are pruned instead.
   davit_handle first_handle_ = 0;
   std::vector<davit_handle> other_handles_;
+  size_t prune_at_ = least_to_prune;
   bool is_freed_ = false;
 };
 

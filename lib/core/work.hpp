@@ -53,11 +53,4 @@ private:
   std::vector<Touched> more_;
 };
 
-// Blocks until the host may touch the block.
-void wait_on_host(Block &block, Access access);
-
-// Notes all that the queue now holds as work on the block. If that cannot be done, waits for the
-// queue instead, and failing that too leaves the block to a fence.
-void note_work(Block &block, Queue &queue, Access access) noexcept;
-
 } // namespace davit

@@ -31,11 +31,11 @@ if have_cuda
   foreach code : run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
     known_architectures += code.replace('sm_', '')
   endforeach
-  cuda_architectures = get_option('cuda_architectures')
+  cuda_architectures = get_option('gpu_architectures')
   if cuda_architectures == ['all']
     cuda_architectures = known_architectures
   elif cuda_architectures == []
-    error('cuda_architectures is empty. List compute capabilities such as 80,90, or say all.')
+    error('gpu_architectures is empty. List compute capabilities such as 80,90, or say all.')
   endif
 
   nvcc_flags = ['-std=c++20', '-O3', '-Xfatbin', '-compress-all', '--threads', '0']
@@ -48,7 +48,7 @@ if have_cuda
   oldest_architecture = 10000
   foreach architecture : cuda_architectures
     if architecture not in known_architectures
-      error('cuda_architectures has @0@, but nvcc knows @1@.'.format(architecture, ', '.join(known_architectures)))
+      error('gpu_architectures has @0@, but nvcc knows @1@.'.format(architecture, ', '.join(known_architectures)))
     endif
     nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
     if architecture.to_int() < oldest_architecture

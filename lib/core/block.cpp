@@ -1,0 +1,42 @@
+#include "core/block.hpp"
+
+#include "core/context.hpp"
+#include "core/log.hpp"
+
+namespace davit {
+
+Block::Block(davit_memory memory, void *address, int64_t bytes, bool is_import) noexcept
+    : memory(memory), address(address), bytes(bytes), is_import(is_import) {}
+
+Block::~Block() = default;
+
+void Block::last_release() noexcept {
+  const Ref<Context> holder = std::move(context);
+  holder->heap().retire(this);
+}
+
+void Block::run() noexcept {
+  give_back(owner);
+  delete this;
+}
+
+void wait_on_host(Block &block, Access access) {
+  if (!block.context->is_asynchronous()) return;
+  block.context->device.require_reachable();
+  block.usage.wait(access);
+}
+
+void note_work(Block &block, Queue &queue, Access access, Usage::Moment ordered_at,
+               std::optional<Stamp> *shared_stamp) noexcept {
+  if (!block.context->is_asynchronous()) return;
+  std::optional<Stamp> own_stamp;
+  std::optional<Stamp> &stamp = shared_stamp != nullptr ? *shared_stamp : own_stamp;
+  const auto note = [&] {
+    if (!stamp) stamp = queue.stamp();
+    block.usage.note(queue, *stamp, access, ordered_at);
+  };
+  if (!attempt("tracking work", note) && !attempt("waiting for work", [&] { queue.synchronize(); }))
+    block.usage.mark_unknown();
+}
+
+} // namespace davit

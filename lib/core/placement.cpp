@@ -1,0 +1,38 @@
+#include "core/placement.hpp"
+
+#include "core/context_registry.hpp"
+#include "core/context_stack.hpp"
+#include "core/device_selection.hpp"
+#include "core/error.hpp"
+#include "core/stream.hpp"
+
+namespace davit {
+
+Ref<Context> context_for(davit_place place, Object *input) {
+  if (kind_of(place) == Kind::device) return primary_context(Device::from_handle(place, "place"));
+  if (kind_of(place) == Kind::context) return resolve<Context>(place, "place");
+  if (place != 0) return Ref(&resolve_any(place, "place")->context());
+  if (input != nullptr) return Ref(&input->context());
+  if (Context *pushed = innermost_context()) {
+    pushed->require_open();
+    return Ref(pushed);
+  }
+  return primary_context(default_device());
+}
+
+Device &device_for(davit_place place) {
+  if (kind_of(place) == Kind::device) return Device::from_handle(place, "place");
+  if (place != 0) return resolve_any(place, "place")->context().device;
+  Context *pushed = innermost_context();
+  return pushed != nullptr ? pushed->device : default_device();
+}
+
+Queue &queue_in(Context &context, Stream *stream) {
+  if (stream == nullptr) return context.default_queue();
+  if (&stream->context() != &context)
+    fail(DAVIT_ERROR_CONTEXT_MISMATCH, "stream belongs to ", stream->context(),
+         ", but the work belongs to ", context);
+  return stream->queue();
+}
+
+} // namespace davit

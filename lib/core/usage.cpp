@@ -1,0 +1,119 @@
+#include "core/usage.hpp"
+
+#include "platform/short_lock.hpp"
+
+#include <algorithm>
+
+namespace davit {
+
+using platform::ShortLock;
+
+template <class Wanted>
+std::vector<Usage::Use> Usage::select(const Wanted &wanted, Moment *now) const {
+  std::vector<Use> selected;
+  const ShortLock lock(this);
+  for (const Use &use : uses_) {
+    if (!wanted(use)) continue;
+    selected.reserve(uses_.size());
+    selected.push_back(use);
+  }
+  if (now != nullptr) *now = now_;
+  return selected;
+}
+
+void Usage::update(const Use &use, bool is_done) noexcept {
+  Use removed;
+  const ShortLock lock(this);
+  const auto kept = std::ranges::find(uses_, use.noted_at, &Use::noted_at);
+  if (kept == uses_.end()) return;
+  if (is_done) {
+    removed = std::move(*kept);
+    uses_.erase(kept);
+  } else if (!kept->stamp.marker) {
+    kept->stamp.marker = use.stamp.marker;
+  }
+}
+
+Usage::Moment Usage::order(Queue &queue, Access access) {
+  Moment now = 0;
+  size_t count = 0;
+  const auto is_in_the_way = [&](const Use &use) {
+    ++count;
+    return use.conflicts_with(access) && !use.is_on(queue) && !use.queue->has_passed(use.stamp);
+  };
+  for (Use &use : select(is_in_the_way, &now)) {
+    queue.wait_for(use.queue->marker_for(use.stamp));
+    update(use, false);
+  }
+  // Reads from ever new streams replace nothing, so the finished ones are cleared out in batches.
+  constexpr size_t batch = 16;
+  if (count >= batch && count % batch == 0) is_idle();
+  return now;
+}
+
+void Usage::note(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at) {
+  const auto is_replaced = [&](const Use &use) {
+    if (use.is_on(queue)) return access == Access::write || use.access == access;
+    return access == Access::write && use.noted_at <= ordered_at;
+  };
+  Use added{Ref(&queue), stamp, access};
+  // What is replaced goes here, to be dropped after the lock.
+  Use first_replaced;
+  std::vector<Use> others_replaced;
+
+  const ShortLock lock(this);
+  // Another thread may have stamped later work on this queue, and noted it first.
+  for (const Use &use : uses_)
+    if (use.is_on(queue)) added.stamp.ticket = std::max(added.stamp.ticket, use.stamp.ticket);
+  const auto replaceable = [&](const Use &use) {
+    return is_replaced(use) && (!use.queue->is_foreign() || use.noted_at <= ordered_at);
+  };
+  const auto replaced = std::ranges::count_if(uses_, replaceable);
+  if (replaced > 1) others_replaced.reserve(replaced - 1);
+  if (replaced == 0 && uses_.size() == uses_.capacity()) uses_.reserve(2 * uses_.size() + 2);
+
+  for (Use &use : uses_) {
+    if (!replaceable(use)) continue;
+    if (!first_replaced.queue)
+      first_replaced = std::move(use);
+    else
+      others_replaced.push_back(std::move(use));
+  }
+  std::erase_if(uses_, [](const Use &use) { return !use.queue; });
+  added.noted_at = ++now_;
+  uses_.push_back(std::move(added));
+}
+
+void Usage::wait(Access access) {
+  for (Use &use : select([&](const Use &use) { return use.conflicts_with(access); })) {
+    use.queue->wait_until(use.stamp);
+    update(use, true);
+  }
+}
+
+bool Usage::is_idle(bool counting_arrivals) {
+  bool all_done = true;
+  const auto counts = [&](const Use &use) {
+    return counting_arrivals || use.access != Access::arrival;
+  };
+  for (Use &use : select(counts)) {
+    const bool is_done = use.queue->has_reached(use.stamp);
+    update(use, is_done);
+    all_done = all_done && is_done;
+  }
+  return all_done;
+}
+
+Queue *Usage::sole_queue() const noexcept {
+  Queue *queue = uses_.empty() ? nullptr : uses_.front().queue.get();
+  const auto is_on_it = [&](const Use &use) { return use.queue.get() == queue; };
+  return queue != nullptr && !queue->is_foreign() && std::ranges::all_of(uses_, is_on_it) ? queue
+                                                                                          : nullptr;
+}
+
+void Usage::clear() noexcept {
+  uses_.clear();
+  is_unknown_.store(false, std::memory_order_relaxed);
+}
+
+} // namespace davit
