@@ -1,0 +1,171 @@
+#include "cuda/engine.hpp"
+
+#include "core/log.hpp"
+#include "cuda/copy/copy.hpp"
+#include "cuda/device.hpp"
+#include "cuda/launch.hpp"
+#include "cuda/random/draw.hpp"
+#include "cuda/transfer.hpp"
+
+#include <cstring>
+
+namespace davit::cuda {
+namespace {
+
+CUcontext open_context(CudaDevice &device, davit_context_kind kind, CUcontext adopted) {
+  CUcontext context = adopted;
+  if (kind == DAVIT_CONTEXT_PRIMARY) DAVIT_CUDA(cuDevicePrimaryCtxRetain, &context, device.raw());
+  if (kind != DAVIT_CONTEXT_PRIVATE) return context;
+
+  DAVIT_CUDA(cuCtxCreate, &context, 0, device.raw());
+  // Creating it also pushed it. Destroying it pops it too.
+  CUcontext popped = nullptr;
+  const CUresult result = pop_current(&popped);
+  if (result != CUDA_SUCCESS) DAVIT_CUDA_UNDO(cuCtxDestroy, context);
+  check(result, "cuCtxPopCurrent");
+  return context;
+}
+
+Launcher launcher_for(const Site &site, const Queue &queue) noexcept {
+  return {stream_of(queue), site.device->properties().multiprocessors};
+}
+
+// Whether the value repeats every `period` bytes, and the address suits writing it that way.
+bool repeats_every(const FillPlan &plan, int64_t period) noexcept {
+  const auto *value = static_cast<const std::byte *>(plan.value);
+  return plan.element_bytes % period == 0 && device_pointer(plan.destination) % period == 0 &&
+         (value == nullptr || std::memcmp(value, value + period, plan.element_bytes - period) == 0);
+}
+
+bool try_memset(const FillPlan &plan, CUstream stream) {
+  if (plan.shape.size() != 1 || plan.strides[0] != 1) return false;
+  const CUdeviceptr address = device_pointer(plan.destination);
+  const auto bytes = static_cast<size_t>(plan.shape[0] * plan.element_bytes);
+  uint32_t word = 0;
+  if (plan.value != nullptr)
+    std::memcpy(&word, plan.value, std::min<int64_t>(plan.element_bytes, 4));
+  if (repeats_every(plan, 1))
+    DAVIT_CUDA(cuMemsetD8Async, address, static_cast<uint8_t>(word), bytes, stream);
+  else if (repeats_every(plan, 4))
+    DAVIT_CUDA(cuMemsetD32Async, address, word, bytes / 4, stream);
+  else if (repeats_every(plan, 2))
+    DAVIT_CUDA(cuMemsetD16Async, address, static_cast<uint16_t>(word), bytes / 2, stream);
+  else
+    return false;
+  return true;
+}
+
+} // namespace
+
+ContextHold::ContextHold(CudaDevice &device, davit_context_kind kind, CUcontext adopted)
+    : kind(kind), site{open_context(device, kind, adopted), &device} {}
+
+ContextHold::~ContextHold() {
+  if (kind == DAVIT_CONTEXT_PRIMARY) DAVIT_CUDA_UNDO(cuDevicePrimaryCtxRelease, site.device->raw());
+  if (kind == DAVIT_CONTEXT_PRIVATE) DAVIT_CUDA_UNDO(cuCtxDestroy, site.context);
+}
+
+CudaEngine::CudaEngine(CudaDevice &device, davit_context_kind kind, CUcontext adopted)
+    : hold_(device, kind, adopted), events_(hold_.site), memory_(hold_.site) {
+  if (kind == DAVIT_CONTEXT_PRIMARY) device.retained_primary = hold_.site.context;
+}
+
+CudaEngine::~CudaEngine() {
+  if (!ring_.is_empty())
+    attempt("freeing transfer buffers", [&] {
+      const RelaxedScope scope(hold_.site);
+      ring_.trim();
+    });
+  if (hold_.kind == DAVIT_CONTEXT_PRIMARY) hold_.site.device->retained_primary = nullptr;
+}
+
+Ref<Queue> CudaEngine::adopt_queue(void *raw) {
+  return cuda::adopt_queue(*this, events_, static_cast<CUstream>(raw));
+}
+
+Ref<Queue> CudaEngine::create_queue(int priority) {
+  return cuda::create_queue(*this, events_, priority);
+}
+
+void CudaEngine::synchronize() {
+  const RelaxedScope scope(hold_.site);
+  DAVIT_CUDA(cuCtxSynchronize);
+}
+
+Ref<Marker> CudaEngine::fence() {
+  if (driver.cuCtxRecordEvent == nullptr) return nullptr;
+  const RelaxedScope scope(hold_.site);
+  Ref<CudaMarker> marker = make<CudaMarker>(events_, false);
+  DAVIT_CUDA(cuCtxRecordEvent, hold_.site.context, marker->event);
+  return marker;
+}
+
+void CudaEngine::trim() {
+  const RelaxedScope scope(hold_.site);
+  ring_.trim();
+  memory_.trim();
+}
+
+void CudaEngine::copy(const CopyPlan &plan, Queue &queue) {
+  const Scope scope(hold_.site);
+  if (plan.is_plain())
+    DAVIT_CUDA(cuMemcpyAsync, device_pointer(plan.destination), device_pointer(plan.source),
+               plan.shape[0] * plan.source_dtype.bytes(), stream_of(queue));
+  else
+    cuda::copy(plan, launcher_for(hold_.site, queue));
+}
+
+void CudaEngine::fill(const FillPlan &plan, Queue &queue) {
+  const Scope scope(hold_.site);
+  if (!try_memset(plan, stream_of(queue))) cuda::fill(plan, launcher_for(hold_.site, queue));
+}
+
+void CudaEngine::draw(const DrawPlan &plan, Queue &queue) {
+  const Scope scope(hold_.site);
+  cuda::draw(plan, launcher_for(hold_.site, queue));
+}
+
+void CudaEngine::upload(std::span<const Crossing> parts, HostSide side, Queue &queue) {
+  transfer(hold_.site, ring_, Direction::upload, parts, side, queue);
+}
+
+void CudaEngine::download(std::span<const Crossing> parts, HostSide side, Queue &queue) {
+  transfer(hold_.site, ring_, Direction::download, parts, side, queue);
+}
+
+void CudaEngine::copy_from(Engine &owner, const void *source, void *destination, int64_t bytes,
+                           Queue &queue) {
+  auto &other = static_cast<CudaEngine &>(owner);
+  // Only our own pools are opened up: peer access between whole contexts is the host's to set.
+  other.memory_.share_with(*hold_.site.device);
+  memory_.share_with(*other.hold_.site.device);
+  const RelaxedScope scope(hold_.site);
+  DAVIT_CUDA(cuMemcpyPeerAsync, device_pointer(destination), hold_.site.context,
+             device_pointer(source), other.hold_.site.context, bytes, stream_of(queue));
+}
+
+void CudaEngine::push() {
+  require_driver_reachable();
+  DAVIT_CUDA(cuCtxPushCurrent, hold_.site.context);
+}
+
+bool CudaEngine::pop() {
+  require_driver_reachable();
+  CUcontext popped = nullptr;
+  const CUresult result = pop_current(&popped);
+  // Other code has emptied the stack.
+  if (result == CUDA_ERROR_INVALID_CONTEXT) return false;
+  check(result, "cuCtxPopCurrent");
+  return popped == hold_.site.context;
+}
+
+bool CudaEngine::is_current() {
+  require_driver_reachable();
+  CUcontext current = nullptr;
+  DAVIT_CUDA(cuCtxGetCurrent, &current);
+  return current == hold_.site.context;
+}
+
+void CudaEngine::replace_top() { DAVIT_CUDA(cuCtxSetCurrent, hold_.site.context); }
+
+} // namespace davit::cuda

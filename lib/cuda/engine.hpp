@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/backend.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/queue.hpp"
+#include "cuda/staging.hpp"
+
+namespace davit::cuda {
+
+// Retains a primary context, creates a private one or borrows a foreign one, and later undoes that.
+class ContextHold {
+public:
+  ContextHold(CudaDevice &device, davit_context_kind kind, CUcontext adopted);
+  ~ContextHold();
+  ContextHold(const ContextHold &) = delete;
+  ContextHold &operator=(const ContextHold &) = delete;
+
+  const davit_context_kind kind;
+  const Site site;
+};
+
+class CudaEngine final : public Engine, private Link, private DriverStack {
+public:
+  CudaEngine(CudaDevice &device, davit_context_kind kind, CUcontext adopted);
+  ~CudaEngine() override;
+
+  void *raw() const noexcept override { return hold_.site.context; }
+  Link *link() noexcept override { return this; }
+  DriverStack *driver_stack() noexcept override { return this; }
+
+  Ref<Queue> adopt_queue(void *raw) override;
+  Ref<Queue> create_queue(int priority) override;
+  void synchronize() override;
+  Ref<Marker> fence() override;
+
+  Freeing freeing(davit_memory memory) const noexcept override { return memory_.freeing(memory); }
+  int64_t largest_allocation(davit_memory memory) const noexcept override {
+    return memory_.largest_allocation(memory);
+  }
+  void *allocate(davit_memory memory, int64_t bytes, Queue &queue) override {
+    return memory_.allocate(memory, bytes, stream_of(queue));
+  }
+  void free(davit_memory memory, void *address, int64_t /*bytes*/, Queue &queue) override {
+    memory_.free(memory, address, stream_of(queue));
+  }
+  int64_t pooled_bytes() override { return memory_.pooled_bytes(); }
+  void limit_pool(int64_t bytes) override { memory_.limit_pool(bytes); }
+  void trim() override;
+  bool holds_blocking_memory() const noexcept override { return !ring_.is_empty(); }
+
+  void copy(const CopyPlan &plan, Queue &queue) override;
+  void fill(const FillPlan &plan, Queue &queue) override;
+  void draw(const DrawPlan &plan, Queue &queue) override;
+
+private:
+  void upload(std::span<const Crossing> parts, HostSide side, Queue &queue) override;
+  void download(std::span<const Crossing> parts, HostSide side, Queue &queue) override;
+  void copy_from(Engine &owner, const void *source, void *destination, int64_t bytes,
+                 Queue &queue) override;
+
+  void push() override;
+  bool pop() override;
+  bool is_current() override;
+  void replace_top() override;
+
+  // First, so that it goes last.
+  ContextHold hold_;
+  EventPool events_;
+  Memory memory_;
+  StagingRing ring_;
+};
+
+} // namespace davit::cuda

@@ -1,0 +1,161 @@
+#include "cuda/memory.hpp"
+
+#include "cuda/device.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace davit::cuda {
+
+PointerFacts pointer_facts(const void *address) {
+  std::array wanted{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_CONTEXT,
+                    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  PointerFacts facts;
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  CUdeviceptr start = 0;
+  size_t size = 0;
+  std::array<void *, wanted.size()> answers{
+      &type, &is_managed, &facts.ordinal, static_cast<void *>(&facts.context), &start, &size};
+  DAVIT_CUDA(cuPointerGetAttributes, wanted.size(), wanted.data(), answers.data(),
+             device_pointer(address));
+  if (type == 0) return {};
+  facts.memory = is_managed != 0              ? DAVIT_MEMORY_MANAGED
+                 : type == CU_MEMORYTYPE_HOST ? DAVIT_MEMORY_PINNED
+                                              : DAVIT_MEMORY_DEVICE;
+  if (const uint64_t offset = device_pointer(address) - start; offset < size)
+    facts.bytes_left = static_cast<int64_t>(size - offset);
+  return facts;
+}
+
+Memory::~Memory() {
+  // The driver keeps the pool until the frees that are still queued have run.
+  if (pool_ != nullptr) DAVIT_CUDA_UNDO(cuMemPoolDestroy, pool_);
+}
+
+Freeing Memory::freeing(davit_memory memory) const noexcept {
+  switch (memory) {
+  case DAVIT_MEMORY_DEVICE:
+    return site_.device->has_pools() ? Freeing::stream_ordered : Freeing::blocking;
+  case DAVIT_MEMORY_PINNED: return Freeing::blocking;
+  case DAVIT_MEMORY_MANAGED:
+    return site_.device->properties().supports_managed != 0 ? Freeing::blocking
+                                                            : Freeing::unsupported;
+  default: return Freeing::unsupported;
+  }
+}
+
+int64_t Memory::largest_allocation(davit_memory memory) const noexcept {
+  const int64_t on_device = site_.device->properties().total_bytes;
+  if (memory == DAVIT_MEMORY_DEVICE) return on_device;
+  return cpu_device().properties().total_bytes + (memory == DAVIT_MEMORY_MANAGED ? on_device : 0);
+}
+
+CUmemoryPool Memory::pool() {
+  if (CUmemoryPool known = pool_) return known;
+  const std::lock_guard lock(changing_pool_);
+  if (pool_ != nullptr) return pool_;
+  CUmemPoolProps properties{};
+  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  properties.location.id = site_.device->raw();
+  CUmemoryPool fresh = nullptr;
+  DAVIT_CUDA(cuMemPoolCreate, &fresh, &properties);
+  const CUresult result =
+      driver.cuMemPoolSetAttribute(fresh, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &release_threshold_);
+  if (result != CUDA_SUCCESS) DAVIT_CUDA_UNDO(cuMemPoolDestroy, fresh);
+  check(result, "cuMemPoolSetAttribute");
+  pool_ = fresh;
+  return fresh;
+}
+
+void *Memory::allocate(davit_memory memory, int64_t bytes, CUstream stream) {
+  const RelaxedScope scope(site_);
+  const auto size = static_cast<size_t>(bytes);
+  CUdeviceptr address = 0;
+  void *host_address = nullptr;
+  const auto succeeds = [](CUresult result, const char *function) {
+    if (result != CUDA_ERROR_OUT_OF_MEMORY) check(result, function);
+    return result == CUDA_SUCCESS;
+  };
+  if (memory == DAVIT_MEMORY_PINNED) {
+    // Portable, so that every GPU can copy from it at full speed.
+    const CUresult result = driver.cuMemHostAlloc(&host_address, size, CU_MEMHOSTALLOC_PORTABLE);
+    return succeeds(result, "cuMemHostAlloc") ? host_address : nullptr;
+  }
+  const bool is_allocated =
+      memory == DAVIT_MEMORY_MANAGED
+          ? succeeds(driver.cuMemAllocManaged(&address, size, CU_MEM_ATTACH_GLOBAL),
+                     "cuMemAllocManaged")
+      : site_.device->has_pools()
+          ? succeeds(driver.cuMemAllocFromPoolAsync(&address, size, pool(), stream),
+                     "cuMemAllocFromPoolAsync")
+          : succeeds(driver.cuMemAlloc(&address, size), "cuMemAlloc");
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's pointers are integers
+  return is_allocated ? reinterpret_cast<void *>(address) : nullptr;
+}
+
+void Memory::free(davit_memory memory, void *address, CUstream stream) {
+  const RelaxedScope scope(site_);
+  const CUresult result = memory == DAVIT_MEMORY_PINNED ? driver.cuMemFreeHost(address)
+                          : freeing(memory) == Freeing::stream_ordered
+                              ? driver.cuMemFreeAsync(device_pointer(address), stream)
+                              : driver.cuMemFree(device_pointer(address));
+  // After a fault no later try would do better.
+  if (is_sticky(result))
+    log_failure(result, "freeing memory");
+  else
+    check(result, "freeing memory");
+}
+
+uint64_t Memory::pool_attribute(CUmemPool_attribute attribute) {
+  cuuint64_t value = 0;
+  DAVIT_CUDA(cuMemPoolGetAttribute, pool_, attribute, &value);
+  return value;
+}
+
+int64_t Memory::pooled_bytes() {
+  if (pool_ == nullptr) return 0;
+  const RelaxedScope scope(site_);
+  const uint64_t reserved = pool_attribute(CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT);
+  const uint64_t used = pool_attribute(CU_MEMPOOL_ATTR_USED_MEM_CURRENT);
+  return reserved > used ? static_cast<int64_t>(reserved - used) : 0;
+}
+
+void Memory::limit_pool(int64_t bytes) {
+  require_driver_reachable();
+  const std::lock_guard lock(changing_pool_);
+  auto threshold = static_cast<cuuint64_t>(bytes);
+  if (pool_ != nullptr) {
+    const RelaxedScope scope(site_);
+    DAVIT_CUDA(cuMemPoolSetAttribute, pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);
+  }
+  release_threshold_ = threshold;
+}
+
+void Memory::trim() {
+  if (pool_ == nullptr) return;
+  const RelaxedScope scope(site_);
+  // The pool lets go only of memory whose free the host has seen finish.
+  DAVIT_CUDA(cuCtxSynchronize);
+  DAVIT_CUDA(cuMemPoolTrimTo, pool_, 0);
+}
+
+void Memory::share_with(CudaDevice &peer) {
+  if (pool_ == nullptr || &peer == site_.device) return;
+  const RelaxedScope scope(site_);
+  const std::lock_guard lock(changing_pool_);
+  if (std::ranges::find(peers_, &peer) != peers_.end()) return;
+  if (peer.can_access(*site_.device)) {
+    CUmemAccessDesc access{};
+    access.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    access.location.id = peer.raw();
+    access.flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+    // Without it the copy still works, by way of the host.
+    log_failure(driver.cuMemPoolSetAccess(pool_, &access, 1), "cuMemPoolSetAccess");
+  }
+  peers_.push_back(&peer);
+}
+
+} // namespace davit::cuda

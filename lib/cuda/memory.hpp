@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/backend.hpp"
+#include "cuda/scope.hpp"
+
+#include <mutex>
+#include <vector>
+
+namespace davit::cuda {
+
+// What the driver knows of an address. One that it does not know is host memory.
+struct PointerFacts {
+  davit_memory memory = DAVIT_MEMORY_HOST;
+  int ordinal = -1;
+  // Null for memory of a pool.
+  CUcontext context = nullptr;
+  // From the address to the end of its allocation.
+  int64_t bytes_left = 0;
+};
+
+PointerFacts pointer_facts(const void *address);
+
+// One context's device, pinned and managed memory. Device memory comes from a pool of its own, so
+// that its settings touch no other library's.
+class Memory {
+public:
+  explicit Memory(const Site &site) noexcept : site_(site) {}
+  ~Memory();
+  Memory(const Memory &) = delete;
+  Memory &operator=(const Memory &) = delete;
+
+  Freeing freeing(davit_memory memory) const noexcept;
+  int64_t largest_allocation(davit_memory memory) const noexcept;
+  void *allocate(davit_memory memory, int64_t bytes, CUstream stream);
+  void free(davit_memory memory, void *address, CUstream stream);
+
+  int64_t pooled_bytes();
+  void limit_pool(int64_t bytes);
+  void trim();
+  // Lets another GPU reach the pool directly, where the hardware can.
+  void share_with(CudaDevice &peer);
+
+private:
+  CUmemoryPool pool();
+  uint64_t pool_attribute(CUmemPool_attribute attribute);
+
+  const Site site_;
+  std::atomic<CUmemoryPool> pool_{nullptr};
+  std::mutex changing_pool_;
+  cuuint64_t release_threshold_ = 0;
+  std::vector<const CudaDevice *> peers_;
+};
+
+} // namespace davit::cuda

@@ -1,0 +1,143 @@
+#include "cuda/queue.hpp"
+
+#include "core/error.hpp"
+#include "platform/short_lock.hpp"
+
+namespace davit::cuda {
+namespace {
+
+bool is_ready(CUresult result, const char *function) {
+  if (result != CUDA_ERROR_NOT_READY) check(result, function);
+  return result == CUDA_SUCCESS;
+}
+
+class CudaQueue final : public Queue {
+public:
+  CudaQueue(Engine &owner, EventPool &events, const Traits &described)
+      : Queue(owner, described), events_(events) {}
+
+  ~CudaQueue() override {
+    if (traits.kind == DAVIT_STREAM_OWNED) DAVIT_CUDA_UNDO(cuStreamDestroy, stream_of(*this));
+  }
+
+  Ref<Marker> record(bool with_timing) override {
+    const Scope scope(events_.site);
+    Ref<CudaMarker> marker = make<CudaMarker>(events_, with_timing);
+    DAVIT_CUDA(cuEventRecord, marker->event, stream_of(*this));
+    return marker;
+  }
+
+  void wait_for(Marker &marker) override {
+    // A CPU event has none, and is done from the start.
+    auto *event = static_cast<CUevent>(marker.raw());
+    if (event == nullptr) return;
+    const Scope scope(events_.site);
+    DAVIT_CUDA(cuStreamWaitEvent, stream_of(*this), event, 0);
+  }
+
+  bool is_capturing() override {
+    const Scope scope(events_.site);
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    const CUresult result = driver.cuStreamIsCapturing(stream_of(*this), &status);
+    // The legacy stream, while a stream that synchronizes with it is being captured.
+    if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return true;
+    check(result, "cuStreamIsCapturing");
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+  }
+
+private:
+  void drain() override {
+    const RelaxedScope scope(events_.site);
+    DAVIT_CUDA(cuStreamSynchronize, stream_of(*this));
+  }
+
+  bool is_drained() override {
+    const RelaxedScope scope(events_.site);
+    return is_ready(driver.cuStreamQuery(stream_of(*this)), "cuStreamQuery");
+  }
+
+  EventPool &events_;
+};
+
+} // namespace
+
+EventPool::~EventPool() {
+  while (spare_count_ > 0) {
+    CUevent event = spare_[--spare_count_];
+    if (!is_driver_reachable()) return;
+    DAVIT_CUDA_UNDO(cuEventDestroy, event);
+  }
+}
+
+CUevent EventPool::take(bool with_timing) {
+  if (!with_timing) {
+    const platform::ShortLock lock(this);
+    if (spare_count_ > 0) return spare_[--spare_count_];
+  }
+  CUevent event = nullptr;
+  DAVIT_CUDA(cuEventCreate, &event, with_timing ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
+  return event;
+}
+
+void EventPool::give_back(CUevent event, bool has_timing) noexcept {
+  if (!has_timing) {
+    const platform::ShortLock lock(this);
+    if (spare_count_ < spare_.size()) {
+      spare_[spare_count_++] = event;
+      return;
+    }
+  }
+  DAVIT_CUDA_UNDO(cuEventDestroy, event);
+}
+
+bool CudaMarker::is_done() {
+  const RelaxedScope scope(pool_.site);
+  return is_ready(driver.cuEventQuery(event), "cuEventQuery");
+}
+
+void CudaMarker::wait() {
+  const RelaxedScope scope(pool_.site);
+  DAVIT_CUDA(cuEventSynchronize, event);
+}
+
+double CudaMarker::seconds_since(Marker &start) {
+  const RelaxedScope scope(pool_.site);
+  float milliseconds = 0;
+  DAVIT_CUDA(cuEventElapsedTime, &milliseconds, static_cast<CUevent>(start.raw()), event);
+  return milliseconds / 1e3;
+}
+
+Ref<Queue> create_queue(Engine &engine, EventPool &events, int priority) {
+  const RelaxedScope scope(events.site);
+  CUstream stream = nullptr;
+  DAVIT_CUDA(cuStreamCreateWithPriority, &stream, CU_STREAM_NON_BLOCKING, priority);
+  try {
+    // The driver clamps it.
+    DAVIT_CUDA(cuStreamGetPriority, stream, &priority);
+    return make<CudaQueue>(engine, events, Queue::Traits{DAVIT_STREAM_OWNED, stream, priority});
+  } catch (...) {
+    DAVIT_CUDA_UNDO(cuStreamDestroy, stream);
+    throw;
+  }
+}
+
+Ref<Queue> adopt_queue(Engine &engine, EventPool &events, CUstream stream) {
+  if (stream == nullptr || stream == CU_STREAM_LEGACY)
+    return make<CudaQueue>(engine, events, Queue::Traits{DAVIT_STREAM_DEFAULT, CU_STREAM_LEGACY});
+
+  Queue::Traits traits{DAVIT_STREAM_FOREIGN, stream, 0, stream == CU_STREAM_PER_THREAD};
+  Ref<Queue> queue = make<CudaQueue>(engine, events, traits);
+  // Some drivers ruin a capture when asked about its stream.
+  if (traits.is_per_thread || queue->is_capturing()) return queue;
+
+  const Scope scope(events.site);
+  CUcontext owner = nullptr;
+  DAVIT_CUDA(cuStreamGetCtx, stream, &owner);
+  if (owner != events.site.context)
+    fail(DAVIT_ERROR_CONTEXT_MISMATCH, "stream ", hexadecimal(stream), " belongs to the context ",
+         hexadecimal(owner), ", but the place is the context ", hexadecimal(events.site.context));
+  DAVIT_CUDA(cuStreamGetPriority, stream, &traits.priority);
+  return traits.priority == 0 ? queue : Ref<Queue>(make<CudaQueue>(engine, events, traits));
+}
+
+} // namespace davit::cuda

@@ -1,0 +1,57 @@
+// Streams and events.
+#pragma once
+
+#include "core/queue.hpp"
+#include "cuda/scope.hpp"
+
+#include <array>
+
+namespace davit::cuda {
+
+// Recycles a context's events, as making one costs more than recording it.
+class EventPool {
+public:
+  explicit EventPool(const Site &site) noexcept : site(site) {}
+  ~EventPool();
+  EventPool(const EventPool &) = delete;
+  EventPool &operator=(const EventPool &) = delete;
+
+  const Site site;
+
+  // The context is current.
+  CUevent take(bool with_timing);
+  void give_back(CUevent event, bool has_timing) noexcept;
+
+private:
+  // Guarded by ShortLock. None has timing.
+  std::array<CUevent, 64> spare_{};
+  size_t spare_count_ = 0;
+};
+
+// The context is current when one is made, and its maker records it.
+class CudaMarker final : public Marker {
+public:
+  CudaMarker(EventPool &pool, bool with_timing)
+      : event(pool.take(with_timing)), pool_(pool), has_timing_(with_timing) {}
+  ~CudaMarker() override { pool_.give_back(event, has_timing_); }
+
+  CUevent const event;
+
+  bool is_done() override;
+  void wait() override;
+  double seconds_since(Marker &start) override;
+  void *raw() const noexcept override { return event; }
+
+private:
+  EventPool &pool_;
+  bool has_timing_;
+};
+
+Ref<Queue> create_queue(Engine &engine, EventPool &events, int priority);
+Ref<Queue> adopt_queue(Engine &engine, EventPool &events, CUstream stream);
+
+inline CUstream stream_of(const Queue &queue) noexcept {
+  return static_cast<CUstream>(queue.traits.raw);
+}
+
+} // namespace davit::cuda

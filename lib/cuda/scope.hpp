@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cuda/driver.hpp"
+
+namespace davit::cuda {
+
+class CudaDevice;
+
+// A driver context, and the device that it is on.
+struct Site {
+  CUcontext context = nullptr;
+  CudaDevice *device = nullptr;
+};
+
+// Makes a context current for a few driver calls, and then restores the thread's own.
+class Scope {
+public:
+  explicit Scope(const Site &site);
+  ~Scope();
+  Scope(const Scope &) = delete;
+  Scope &operator=(const Scope &) = delete;
+
+  // Tells the device of the innermost scope that it has faulted.
+  static void note_fault() noexcept;
+
+private:
+  CudaDevice *outer_device_;
+  bool has_pushed_ = false;
+};
+
+// A Scope for calls that allocate, query or wait. While any thread captures a graph in the default
+// mode the driver refuses those, and ruins the capture, unless this thread has opted out.
+class RelaxedScope : public Scope {
+public:
+  explicit RelaxedScope(const Site &site);
+  ~RelaxedScope();
+  RelaxedScope(const RelaxedScope &) = delete;
+  RelaxedScope &operator=(const RelaxedScope &) = delete;
+
+private:
+  CUstreamCaptureMode former_mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+// Pops the driver's stack. Leaving the host's thread in our context is worth a second try.
+CUresult pop_current(CUcontext *popped) noexcept;
+
+} // namespace davit::cuda
