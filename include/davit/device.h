@@ -78,9 +78,6 @@ typedef struct davit_device_info {
   int32_t registers_per_block;
   int32_t max_threads_per_block;
   int32_t copy_engines;
-  /** The range of stream priorities. A lower number runs first. */
-  int32_t highest_priority;
-  int32_t lowest_priority;
   int32_t supports_managed;
 } davit_device_info;
 

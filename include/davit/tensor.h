@@ -31,7 +31,7 @@ typedef struct davit_tensor_info {
   int32_t is_contiguous;
   /** Whether the host can reach it: host, pinned or managed memory. */
   int32_t is_host_accessible;
-  /** Only the first `rank` of each are written. Strides count elements. */
+  /** Only the first `rank` of each have meaning. Strides count elements. */
   int64_t shape[DAVIT_MAX_RANK];
   int64_t strides[DAVIT_MAX_RANK];
 } davit_tensor_info;

@@ -7,13 +7,13 @@ davit_sources += files(
   'dlpack.cpp',
   'dtype.cpp',
   'error.cpp',
+  'event.cpp',
   'handle.cpp',
   'memory.cpp',
+  'random.cpp',
   'stream.cpp',
   'tensor.cpp',
   'threads.cpp',
+  'version.cpp',
   'view.cpp',
 )
-if fs.exists('random.cpp')
-  davit_sources += files('random.cpp')
-endif

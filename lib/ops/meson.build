@@ -4,6 +4,8 @@ davit_sources += files(
   'copy.cpp',
   'copy_planning.cpp',
   'create.cpp',
+  'route.cpp',
+  'ties.cpp',
   'view.cpp',
 )
 subdir('random')

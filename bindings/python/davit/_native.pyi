@@ -69,8 +69,6 @@ class DeviceInfo:
     registers_per_block: int
     max_threads_per_block: int
     copy_engines: int
-    highest_priority: int
-    lowest_priority: int
     supports_managed: bool
 
 class Device(Handle):

@@ -64,8 +64,6 @@ void define_descriptions(nb::module_ &module) {
       .def_ro("registers_per_block", &Info::registers_per_block)
       .def_ro("max_threads_per_block", &Info::max_threads_per_block)
       .def_ro("copy_engines", &Info::copy_engines)
-      .def_ro("highest_priority", &Info::highest_priority)
-      .def_ro("lowest_priority", &Info::lowest_priority)
       .def_prop_ro("supports_managed", [](const Info &i) { return i.supports_managed != 0; });
 }
 

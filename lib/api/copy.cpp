@@ -1,0 +1,97 @@
+#include <davit/copy.h>
+
+#include "api/entry.hpp"
+#include "api/publishing.hpp"
+#include "core/placement.hpp"
+#include "ops/batch.hpp"
+#include "ops/copy.hpp"
+
+using namespace davit;
+using namespace davit::api;
+
+namespace {
+
+Request checked_request(davit_place place, davit_memory memory, Dtype dtype, uint32_t flags,
+                        Stream *stream) {
+  require_flags(flags, DAVIT_COPY_NON_BLOCKING | DAVIT_COPY_ALWAYS | DAVIT_COPY_CONTIGUOUS |
+                           DAVIT_COPY_FLOATS_ONLY);
+  require_known(memory);
+  if (dtype != DAVIT_DTYPE_SAME) {
+    Dtype::checked(dtype);
+    if ((flags & DAVIT_COPY_FLOATS_ONLY) != 0 && !dtype.is_real_float())
+      fail(DAVIT_ERROR_INVALID_ARGUMENT, "dtype is ", dtype,
+           ", but must be a real float with DAVIT_COPY_FLOATS_ONLY");
+  }
+  return {place != 0 ? context_for(place) : nullptr, memory, dtype, flags, stream};
+}
+
+} // namespace
+
+davit_error *davit_tensor_copy(davit_tensor destination, davit_tensor source, uint32_t flags,
+                               davit_stream stream) {
+  return call([&] {
+    require_flags(flags, DAVIT_COPY_NON_BLOCKING);
+    const Ref<Tensor> to = resolve<Tensor>(destination, "destination");
+    const Ref<Tensor> from = resolve<Tensor>(source, "source");
+    copy_tensor(*to, *from, flags == DAVIT_COPY_NON_BLOCKING,
+                resolve_optional<Stream>(stream).get());
+  });
+}
+
+davit_error *davit_tensor_fill(davit_tensor tensor, const void *value, davit_dtype value_dtype,
+                               davit_stream stream) {
+  return call([&] {
+    const Ref<Tensor> target = resolve<Tensor>(tensor);
+    fill_tensor(*target, value, value_dtype, resolve_optional<Stream>(stream).get());
+  });
+}
+
+davit_error *davit_tensor_read(davit_tensor tensor, void *data, int64_t byte_count,
+                               davit_stream stream) {
+  return call([&] {
+    const Ref<Tensor> source = resolve<Tensor>(tensor);
+    read_tensor(*source, data, byte_count, resolve_optional<Stream>(stream).get());
+  });
+}
+
+davit_error *davit_tensor_write(davit_tensor tensor, const void *data, int64_t byte_count,
+                                davit_stream stream) {
+  return call([&] {
+    const Ref<Tensor> target = resolve<Tensor>(tensor);
+    write_tensor(*target, data, byte_count, resolve_optional<Stream>(stream).get());
+  });
+}
+
+davit_error *davit_tensor_to(davit_tensor source, davit_place place, davit_memory memory,
+                             davit_dtype dtype, uint32_t flags, davit_stream stream,
+                             davit_tensor *result) {
+  return call([&] {
+    davit_tensor &moved = required(result, "result");
+    const Ref<Tensor> from = resolve<Tensor>(source, "source");
+    const Ref<Stream> on = resolve_optional<Stream>(stream);
+    moved = publish(move_tensor(*from, checked_request(place, memory, dtype, flags, on.get())));
+  });
+}
+
+davit_error *davit_tensor_to_batch(const davit_tensor *sources, int64_t count, davit_place place,
+                                   davit_memory memory, davit_dtype dtype, uint32_t flags,
+                                   davit_stream stream, davit_tensor *results) {
+  return call([&] {
+    if (count > max_handles)
+      fail(DAVIT_ERROR_LIMIT, "count is ", count, ", but a batch holds at most ", max_handles);
+    required_array(results, count, "results", "count");
+    std::vector<Ref<Tensor>> tensors;
+    tensors.reserve(count);
+    for (const davit_tensor handle : required_array(sources, count, "sources", "count")) {
+      try {
+        tensors.push_back(resolve<Tensor>(handle));
+      } catch (const Error &) {
+        refuse_handle(handle, Kind::tensor, text("sources[", tensors.size(), "]").c_str());
+      }
+    }
+    const Ref<Stream> on = resolve_optional<Stream>(stream);
+    std::vector<Ref<Tensor>> moved =
+        move_batch(tensors, checked_request(place, memory, dtype, flags, on.get()));
+    publish_all(std::span(moved), results);
+  });
+}

@@ -1,0 +1,113 @@
+#include <davit/device.h>
+
+#include "api/entry.hpp"
+#include "core/device_selection.hpp"
+#include "core/placement.hpp"
+
+using namespace davit;
+using namespace davit::api;
+
+davit_error *davit_backend_get_info(int32_t index, davit_backend_info *info) {
+  return call([&] {
+    davit_backend_info &result = required_struct(info, "info");
+    if (index < 0 || index >= std::ssize(backends()))
+      fail(DAVIT_ERROR_OUT_OF_RANGE, "index is ", index, ", but there are ", backends().size(),
+           " back ends, numbered from 0");
+    write_struct(result, backends()[index]->info());
+  });
+}
+
+davit_error *davit_device_list(const char *family, uint32_t flags, davit_device *devices,
+                               int64_t capacity, int64_t *count) {
+  return call([&] {
+    require_flags(flags, DAVIT_LIST_UNCLAIMED);
+    const std::span<davit_device> room = required_array(devices, capacity, "devices");
+    int64_t &result = required(count, "count");
+    std::vector<Device *> found = family != nullptr ? devices_of(family) : all_devices();
+    if (flags == DAVIT_LIST_UNCLAIMED)
+      std::erase_if(found, [](const Device *device) { return device->is_claimed.load(); });
+    for (size_t place = 0; place < std::min(room.size(), found.size()); ++place)
+      room[place] = found[place]->handle();
+    result = std::ssize(found);
+  });
+}
+
+davit_error *davit_device_select(const char *family, davit_selection selection, int64_t number,
+                                 davit_device *device) {
+  return call([&] {
+    davit_device &result = required(device, "device");
+    result = select_device(family != nullptr ? family : "auto", selection, number).handle();
+  });
+}
+
+davit_error *davit_device_find(const char *text, davit_device *device) {
+  return call([&] {
+    davit_device &result = required(device, "device");
+    result = find_device(required_text(text, "text")).handle();
+  });
+}
+
+davit_error *davit_device_claim(davit_device device) {
+  return call([&] {
+    Device &wanted = Device::from_handle(device);
+    if (wanted.is_claimed.exchange(true))
+      fail(DAVIT_ERROR_UNAVAILABLE, wanted, " is claimed already");
+  });
+}
+
+davit_error *davit_device_unclaim(davit_device device) {
+  return call([&] {
+    Device &held = Device::from_handle(device);
+    if (!held.is_claimed.exchange(false))
+      fail(DAVIT_ERROR_INVALID_ARGUMENT, held, " is not claimed");
+  });
+}
+
+davit_error *davit_device_set_default(davit_device device) {
+  return call([&] { set_default_device(device != 0 ? &Device::from_handle(device) : nullptr); });
+}
+
+davit_error *davit_device_get_default(davit_device *device, const char **reason) {
+  return call([&] {
+    davit_device &result = required(device, "device");
+    std::string why;
+    const Device &chosen = default_device(reason != nullptr ? &why : nullptr);
+    if (reason != nullptr) *reason = interned(why);
+    result = chosen.handle();
+  });
+}
+
+davit_error *davit_device_of(davit_place place, davit_device *device) {
+  return call([&] {
+    davit_device &result = required(device, "device");
+    result = device_for(place).handle();
+  });
+}
+
+davit_error *davit_device_get_info(davit_device device, davit_device_info *info) {
+  return call(
+      [&] { write_struct(required_struct(info, "info"), Device::from_handle(device).info()); });
+}
+
+davit_error *davit_device_get_free_bytes(davit_device device, int64_t *bytes) {
+  return call([&] {
+    int64_t &result = required(bytes, "bytes");
+    result = Device::from_handle(device).free_bytes();
+  });
+}
+
+davit_error *davit_device_get_attribute(davit_device device, int32_t attribute, int64_t *value) {
+  return call([&] {
+    int64_t &result = required(value, "value");
+    result = Device::from_handle(device).attribute(attribute);
+  });
+}
+
+davit_error *davit_device_can_access(davit_device device, davit_device peer, int32_t *can_access) {
+  return call([&] {
+    int32_t &result = required(can_access, "can_access");
+    Device &one = Device::from_handle(device);
+    Device &other = Device::from_handle(peer, "peer");
+    result = &one == &other || one.can_access(other) ? 1 : 0;
+  });
+}

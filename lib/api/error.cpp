@@ -1,0 +1,70 @@
+#include "api/entry.hpp"
+
+#include <array>
+#include <new>
+
+struct davit_error {
+  davit_code code;
+  int32_t driver_code;
+  const char *message;
+};
+
+namespace davit::api {
+namespace {
+
+// Returned when not even an error can be allocated, and never freed.
+constinit davit_error no_memory{DAVIT_ERROR_OUT_OF_MEMORY, 0, "the host is out of memory"};
+
+// The message follows the struct, in the same allocation.
+davit_error *make_error(davit_code code, int32_t driver_code, const char *message) noexcept {
+  const size_t size = std::strlen(message) + 1;
+  void *memory = operator new(sizeof(davit_error) + size, std::nothrow);
+  if (memory == nullptr) return &no_memory;
+  char *copy = static_cast<char *>(memory) + sizeof(davit_error);
+  std::memcpy(copy, message, size);
+  return new (memory) davit_error{code, driver_code, copy};
+}
+
+} // namespace
+
+davit_error *current_error() noexcept {
+  try {
+    throw;
+  } catch (const Error &error) {
+    return make_error(error.code, error.driver_code, error.what());
+  } catch (const std::bad_alloc &) {
+    return &no_memory;
+  } catch (const std::exception &error) {
+    return make_error(DAVIT_ERROR_INTERNAL, 0, error.what());
+  } catch (...) {
+    return make_error(DAVIT_ERROR_INTERNAL, 0, "an exception of unknown type was thrown");
+  }
+}
+
+} // namespace davit::api
+
+davit_code davit_error_code(const davit_error *error) {
+  return error != nullptr ? error->code : DAVIT_OK;
+}
+
+const char *davit_error_message(const davit_error *error) {
+  return error != nullptr ? error->message : "";
+}
+
+int32_t davit_error_driver_code(const davit_error *error) {
+  return error != nullptr ? error->driver_code : 0;
+}
+
+void davit_error_free(davit_error *error) {
+  if (error != &davit::api::no_memory) operator delete(error);
+}
+
+const char *davit_code_name(davit_code code) {
+  static constexpr std::array names{
+      "OK",           "INVALID_ARGUMENT", "INVALID_HANDLE", "OUT_OF_RANGE",     "OUT_OF_MEMORY",
+      "LIMIT",        "UNSUPPORTED",      "UNAVAILABLE",    "CONTEXT_MISMATCH", "READ_ONLY",
+      "STACK_EMPTY",  "STACK_SWAPPED",    "CLOSED",         "CAPTURING",        "FORKED",
+      "DEVICE_FAULT", "DRIVER",           "INTERNAL"};
+  static_assert(names.size() == DAVIT_ERROR_INTERNAL + 1);
+  return code >= 0 && code < std::ssize(names) ? names[code] : "UNKNOWN";
+}

@@ -1,0 +1,74 @@
+#include <davit/handle.h>
+
+#include "api/entry.hpp"
+#include "core/context_registry.hpp"
+#include "core/placement.hpp"
+#include "core/stream.hpp"
+#include "core/tensor.hpp"
+
+using namespace davit;
+using namespace davit::api;
+
+namespace {
+
+void synchronize_object(davit_handle handle) {
+  const Ref<Object> object = resolve_any(handle, "handle");
+  switch (kind_of(handle)) {
+  case Kind::event: static_cast<Event &>(*object).marker().wait(); break;
+  case Kind::stream: static_cast<Stream &>(*object).queue().synchronize(); break;
+  case Kind::tensor: wait_on_host(static_cast<Tensor &>(*object).block(), Access::write); break;
+  default: object->context().heap().settle();
+  }
+  object->context().heap().collect(true);
+}
+
+} // namespace
+
+davit_error *davit_release(davit_handle handle) {
+  return call([&] {
+    if (kind_of(handle) == Kind::device)
+      Device::from_handle(handle, "handle");
+    else if (handle != 0 && !withdraw_object(handle))
+      refuse_handle(handle, Kind::none, "handle");
+  });
+}
+
+davit_error *davit_synchronize(davit_handle handle) {
+  return call([&] {
+    const Kind kind = kind_of(handle);
+    if (handle == 0) {
+      for_each_context([](Context &context) { context.heap().settle(); });
+    } else if (kind == Kind::device) {
+      context_for(handle)->heap().settle();
+    } else {
+      synchronize_object(handle);
+    }
+    // Destroying a context waits for its work, which a narrower wait has no business doing.
+    if (kind != Kind::event && kind != Kind::stream && kind != Kind::tensor)
+      Context::destroy_released();
+  });
+}
+
+davit_error *davit_query(davit_handle handle, int32_t *done) {
+  return call([&] {
+    int32_t &result = required(done, "done");
+    const Kind kind = kind_of(handle);
+    const Ref<Object> object = kind != Kind::device ? resolve_any(handle, "handle") : nullptr;
+    if (kind != Kind::event && kind != Kind::stream && kind != Kind::tensor)
+      fail(DAVIT_ERROR_INVALID_HANDLE, "handle is of kind ", kind_name(kind),
+           "; expected an event, a stream or a tensor");
+    object->context().device.require_reachable();
+    bool is_done = false;
+    if (kind == Kind::event) {
+      is_done = static_cast<Event &>(*object).marker().is_done();
+    } else if (kind == Kind::stream) {
+      Queue &queue = static_cast<Stream &>(*object).queue();
+      queue.refuse_capture();
+      is_done = queue.is_idle();
+    } else {
+      is_done = static_cast<Tensor &>(*object).block().usage.is_idle();
+    }
+    object->context().heap().poll();
+    result = is_done ? 1 : 0;
+  });
+}

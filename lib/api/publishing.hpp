@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/tensor.hpp"
+
+#include <span>
+#include <vector>
+
+namespace davit::api {
+
+// Gives every object a handle, or none of them, and writes the handles only once all have one.
+template <class T>
+void publish_all(std::span<Ref<T>> objects, davit_handle *out) {
+  std::vector<davit_handle> handles;
+  handles.reserve(objects.size());
+  try {
+    for (Ref<T> &object : objects) handles.push_back(publish(std::move(object)));
+  } catch (...) {
+    for (const davit_handle handle : handles) withdraw_object(handle);
+    throw;
+  }
+  std::ranges::copy(handles, out);
+}
+
+} // namespace davit::api

@@ -1,0 +1,56 @@
+#include <davit/stream.h>
+
+#include "api/entry.hpp"
+#include "core/placement.hpp"
+#include "core/stream.hpp"
+
+using namespace davit;
+using namespace davit::api;
+
+davit_error *davit_stream_create(davit_place place, int32_t priority, davit_stream *stream) {
+  return call([&] {
+    davit_stream &result = required(stream, "stream");
+    const Ref<Context> context = context_for(place);
+    Ref<Queue> queue = context->engine().create_queue(priority);
+    if (queue->traits.raw != nullptr) queue->enlist();
+    result = publish(make<Stream>(context, std::move(queue)));
+  });
+}
+
+davit_error *davit_stream_adopt(davit_place place, void *raw, davit_stream *stream) {
+  return call([&] {
+    davit_stream &result = required(stream, "stream");
+    const Ref<Context> context = context_for(place);
+    Queue &default_queue = context->default_queue();
+    Ref<Queue> queue = raw == nullptr || raw == default_queue.traits.raw
+                           ? Ref(&default_queue)
+                           : Queue::find_owned(context->engine(), raw);
+    if (!queue) queue = context->engine().adopt_queue(raw);
+    result = publish(make<Stream>(context, std::move(queue)));
+  });
+}
+
+davit_error *davit_stream_get_info(davit_stream stream, davit_stream_info *info) {
+  return call([&] {
+    davit_stream_info &result = required_struct(info, "info");
+    const Queue::Traits traits = resolve<Stream>(stream)->queue().traits;
+    write_struct(result, {sizeof result, traits.raw, traits.kind, traits.priority});
+  });
+}
+
+davit_error *davit_stream_wait(davit_stream stream, davit_handle after) {
+  return call([&] {
+    const Ref<Stream> waiter = resolve_optional<Stream>(stream);
+    Ref<Event> event;
+    if (kind_of(after) == Kind::stream) {
+      const Ref<Stream> other = resolve<Stream>(after, "after");
+      other->queue().refuse_capture();
+      event = make<Event>(Ref(&other->context()), other->queue(), false);
+    } else {
+      event = resolve<Event>(after, "after");
+    }
+    Queue &queue = waiter ? waiter->queue() : event->context().default_queue();
+    queue.refuse_capture();
+    queue.wait_for(event->marker());
+  });
+}

@@ -1,0 +1,78 @@
+#include <davit/tensor.h>
+
+#include "api/entry.hpp"
+#include "core/placement.hpp"
+#include "ops/borrow.hpp"
+#include "ops/create.hpp"
+
+using namespace davit;
+using namespace davit::api;
+
+davit_error *davit_tensor_create(davit_place place, davit_memory memory, davit_dtype dtype,
+                                 const int64_t *shape, int32_t rank, davit_stream stream,
+                                 davit_tensor *tensor) {
+  return call([&] {
+    davit_tensor &result = required(tensor, "tensor");
+    Layout layout = Layout::checked(Dtype::checked(dtype), checked_dims(shape, rank));
+    const Ref<Stream> on = resolve_optional<Stream>(stream);
+    Home home{context_for(place, on.get())};
+    home.memory = home.context->heap().checked(memory);
+    result = publish(create_tensor(home, std::move(layout), queue_in(*home.context, on.get())));
+  });
+}
+
+davit_error *davit_tensor_create_like(davit_tensor source, davit_place place, davit_memory memory,
+                                      davit_dtype dtype, davit_stream stream,
+                                      davit_tensor *tensor) {
+  return call([&] {
+    davit_tensor &result = required(tensor, "tensor");
+    const Ref<Tensor> model = resolve<Tensor>(source, "source");
+    const Ref<Stream> on = resolve_optional<Stream>(stream);
+    Layout layout =
+        model->layout.like(dtype == DAVIT_DTYPE_SAME ? model->layout.dtype : Dtype::checked(dtype));
+    const Home home = home_like(*model, place != 0 ? context_for(place) : nullptr, memory);
+    result = publish(create_tensor(home, std::move(layout), queue_in(*home.context, on.get())));
+  });
+}
+
+davit_error *davit_tensor_wrap(davit_place place, davit_memory memory, void *address,
+                               davit_dtype dtype, const int64_t *shape, const int64_t *strides,
+                               int32_t rank, uint32_t flags, davit_stream stream,
+                               davit_callback release, void *user, davit_tensor *tensor) {
+  return call([&] {
+    require_flags(flags, DAVIT_TENSOR_READ_ONLY);
+    davit_tensor &result = required(tensor, "tensor");
+    Region region{static_cast<std::byte *>(address),
+                  Layout::checked(Dtype::checked(dtype), checked_dims(shape, rank), strides)};
+    result =
+        wrap_memory({std::move(region), memory, flags == DAVIT_TENSOR_READ_ONLY, release, user},
+                    place, resolve_optional<Stream>(stream).get());
+  });
+}
+
+davit_error *davit_tensor_get_info(davit_tensor tensor, davit_tensor_info *info) {
+  return call(
+      [&] { write_struct(required_struct(info, "info"), resolve<Tensor>(tensor)->info()); });
+}
+
+davit_error *davit_tensor_free(davit_tensor tensor) {
+  return call([&] { withdraw<Tensor>(tensor)->storage->free(); });
+}
+
+davit_error *davit_tensor_borrow(davit_tensor tensor, uint32_t flags, davit_stream stream,
+                                 void **address, davit_borrow *borrow) {
+  return call([&] {
+    require_flags(flags, DAVIT_BORROW_WRITE | DAVIT_BORROW_HOST);
+    void *&first = required(address, "address");
+    davit_borrow &result = required(borrow, "borrow");
+    const Ref<Tensor> lent = resolve<Tensor>(tensor);
+    const Access access = (flags & DAVIT_BORROW_WRITE) != 0 ? Access::write : Access::read;
+    result = publish(make<Borrow>(*lent, access, (flags & DAVIT_BORROW_HOST) != 0,
+                                  resolve_optional<Stream>(stream).get()));
+    first = lent->data;
+  });
+}
+
+davit_error *davit_borrow_end(davit_borrow borrow) {
+  return call([&] { withdraw<Borrow>(borrow)->end(); });
+}

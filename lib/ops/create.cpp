@@ -1,0 +1,134 @@
+#include "ops/create.hpp"
+
+#include "core/context_registry.hpp"
+#include "core/context_stack.hpp"
+#include "core/device_selection.hpp"
+#include "core/error.hpp"
+#include "core/placement.hpp"
+
+namespace davit {
+namespace {
+
+void require_sound_address(const Region &region) {
+  const Layout &layout = region.layout;
+  if (layout.count() == 0) return;
+  const auto address = reinterpret_cast<uintptr_t>(region.data);
+  if (address == 0)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "address is NULL, but shape ", layout.shape,
+         " has elements");
+  if (address % layout.dtype.alignment() != 0)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "address is ", hexadecimal(address), ", but ", layout.dtype,
+         " must be aligned to ", layout.dtype.alignment(), " bytes");
+  const Extent extent = layout.extent();
+  if (static_cast<uintptr_t>(-extent.low) >= address ||
+      static_cast<uintptr_t>(extent.high) > UINTPTR_MAX - address)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, layout, " at address ", hexadecimal(address),
+         " reaches outside the address space");
+}
+
+Ref<Context> host_context(Ref<Context> named, Stream *stream) {
+  if (named) return named;
+  Context *implied = stream != nullptr ? &stream->context() : innermost_context();
+  const bool is_usable = implied != nullptr && !implied->device.is_gpu() && !implied->is_closed();
+  return is_usable ? Ref(implied) : primary_context(cpu_device());
+}
+
+// With no elements there is no address to ask about, so the placement rule decides.
+Home home_without_address(davit_memory memory, davit_place place, Stream *stream) {
+  const bool needs_gpu = memory != DAVIT_MEMORY_DEFAULT && place == 0 && stream == nullptr;
+  Ref<Context> context = needs_gpu && !device_for(0).is_gpu() ? primary_context(find_device("gpu"))
+                                                              : context_for(place, stream);
+  const davit_memory checked = context->heap().checked(memory);
+  return {std::move(context), checked};
+}
+
+Home home_of(const ForeignMemory &foreign, davit_place place, Stream *stream) {
+  const void *address = foreign.region.data;
+  const bool is_host = foreign.memory == DAVIT_MEMORY_HOST;
+  if (!is_host && foreign.region.layout.count() == 0)
+    return home_without_address(foreign.memory, place, stream);
+
+  const Location found =
+      is_host ? Location{&cpu_device(), DAVIT_MEMORY_HOST} : locate_address(address);
+  if (foreign.memory != DAVIT_MEMORY_DEFAULT && foreign.memory != found.memory) {
+    // Says why, if there is no GPU at all.
+    if (devices_of("gpu").empty()) find_device("gpu");
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "address ", hexadecimal(address), " is ",
+         memory_name(found.memory), " memory, but was given as ", memory_name(foreign.memory),
+         " memory");
+  }
+
+  // The device is compared first, so that a refused call starts no context.
+  if (place != 0 && &device_for(place) != found.device) {
+    if (foreign.memory == DAVIT_MEMORY_DEFAULT && found.memory == DAVIT_MEMORY_PINNED &&
+        !device_for(place).is_gpu())
+      return {context_for(place), DAVIT_MEMORY_HOST};
+    fail(DAVIT_ERROR_CONTEXT_MISMATCH, "address ", hexadecimal(address), " is ",
+         memory_name(found.memory), " memory of ", *found.device, ", but place is on ",
+         device_for(place));
+  }
+  Ref<Context> named = place != 0 ? context_for(place) : nullptr;
+  if (found.memory == DAVIT_MEMORY_HOST)
+    return {host_context(std::move(named), stream), found.memory};
+
+  if (found.is_device_wide && !named && stream != nullptr &&
+      &stream->context().device == found.device)
+    named = Ref(&stream->context());
+  if (found.is_device_wide && named) return {std::move(named), found.memory};
+  Ref<Context> owner = context_at(found);
+  if (named && named.get() != owner.get())
+    fail(DAVIT_ERROR_CONTEXT_MISMATCH, "address ", hexadecimal(address), " belongs to ", *owner,
+         ", but place is ", *named);
+  return {std::move(owner), found.memory};
+}
+
+} // namespace
+
+Home home_like(Tensor &source, Ref<Context> context, davit_memory memory) {
+  if (!context) {
+    context = Ref(&source.context());
+    if (memory == DAVIT_MEMORY_DEFAULT) memory = source.memory();
+  }
+  const davit_memory checked = context->heap().checked(memory);
+  return {std::move(context), checked};
+}
+
+Ref<Tensor> create_tensor(const Home &home, Layout layout, Queue &queue) {
+  const int64_t bytes = layout.byte_count();
+  Ref<Block> block = home.context->heap().allocate(home.memory, bytes, queue);
+  auto *data = static_cast<std::byte *>(block->address);
+  return make<Tensor>(make<Storage>(std::move(block), data, bytes), Region{data, std::move(layout)},
+                      false);
+}
+
+void note_arrival(Block &block, Stream *stream) {
+  Queue &queue = queue_in(*block.context, stream);
+  if (queue.is_foreign()) queue.refuse_capture();
+  note_work(block, queue, Access::arrival);
+}
+
+davit_tensor wrap_memory(ForeignMemory foreign, davit_place place, Stream *stream) {
+  require_known(foreign.memory);
+  require_sound_address(foreign.region);
+  const Home home = home_of(foreign, place, stream);
+  home.context->device.require_reachable();
+
+  const Extent extent = foreign.region.layout.extent();
+  std::byte *begin = extent.bytes() > 0 ? foreign.region.data + extent.low : nullptr;
+  const Ref<Block> block = home.context->heap().import(home.memory, begin, extent.bytes());
+  note_arrival(*block, stream);
+  const davit_tensor handle =
+      publish(make<Tensor>(make<Storage>(block, begin, extent.bytes()), std::move(foreign.region),
+                           foreign.is_read_only));
+  block->give_back = foreign.give_back;
+  block->owner = foreign.owner;
+  return handle;
+}
+
+Location locate_address(const void *address) {
+  for (Backend *backend : backends())
+    if (const auto found = backend->locate(address)) return *found;
+  return {&cpu_device(), DAVIT_MEMORY_HOST};
+}
+
+} // namespace davit

@@ -1,0 +1,42 @@
+// Making tensors, of new memory or of the caller's.
+#pragma once
+
+#include "core/stream.hpp"
+#include "core/tensor.hpp"
+
+namespace davit {
+
+// A context, and a kind of memory that it has.
+struct Home {
+  Ref<Context> context;
+  davit_memory memory = DAVIT_MEMORY_DEFAULT;
+
+  bool operator==(const Home &other) const noexcept {
+    return context.get() == other.context.get() && memory == other.memory;
+  }
+};
+
+// Where a tensor made after `source` lives. A null context is the source's.
+Home home_like(Tensor &source, Ref<Context> context, davit_memory memory);
+
+// The layout has no gaps and no negative strides.
+Ref<Tensor> create_tensor(const Home &home, Layout layout, Queue &queue);
+
+struct ForeignMemory {
+  Region region;
+  // The default asks the drivers.
+  davit_memory memory = DAVIT_MEMORY_DEFAULT;
+  bool is_read_only = false;
+  davit_callback give_back = nullptr;
+  void *owner = nullptr;
+};
+
+// Takes on the duty of calling give_back only if it succeeds.
+davit_tensor wrap_memory(ForeignMemory foreign, davit_place place, Stream *stream);
+// Notes that the data is ready once all that the stream now holds is done.
+void note_arrival(Block &block, Stream *stream);
+
+// Host memory on the CPU, unless a GPU's driver knows the address.
+Location locate_address(const void *address);
+
+} // namespace davit

@@ -1,0 +1,203 @@
+// Only plain bytes cross between devices. Layout and type change on a GPU where there is one: an
+// upload sends the source as it lies, and a download sends what the destination will hold.
+#include "ops/route.hpp"
+
+#include "core/context_registry.hpp"
+#include "core/work.hpp"
+#include "ops/copy_planning.hpp"
+
+namespace davit {
+namespace {
+
+// A crossing that needs scratch memory goes in parts, so that it needs no more than this.
+constexpr int64_t most_scratch_bytes = int64_t{128} << 20;
+
+// One end of a copy, and the work queued there.
+class End {
+public:
+  End(Block *block, Stream *stream) : gpu(gpu_of(block)), stream_(stream), block_(block) {}
+
+  Context *const gpu;
+
+  Work &work() {
+    if (!work_) {
+      const Ref<Context> context = gpu != nullptr ? Ref(gpu) : primary_context(cpu_device());
+      work_.emplace(*context, queue_near(*context, stream_));
+    }
+    return *work_;
+  }
+
+  void use(Access access) {
+    if (block_ != nullptr) work().use(*block_, access);
+  }
+
+  // The layout has no gaps. The memory lasts as long as this does.
+  Region scratch(const Layout &layout) {
+    Heap &heap = work().context().heap();
+    scratch_ =
+        heap.allocate(heap.checked(DAVIT_MEMORY_DEFAULT), layout.byte_count(), work().queue());
+    work().use(*scratch_, Access::write);
+    return {static_cast<std::byte *>(scratch_->address) - layout.extent().low, layout};
+  }
+
+  void copy(const CopyPlan &plan) { work().engine().copy(plan, work().queue()); }
+
+private:
+  Stream *stream_;
+  Block *block_;
+  Ref<Block> scratch_;
+  std::optional<Work> work_;
+};
+
+std::byte *lowest(const Region &region) noexcept {
+  return region.data + region.layout.extent().low;
+}
+
+bool spans_meet(const Region &one, const Region &other) noexcept {
+  return std::less<>()(lowest(one), other.data + other.layout.extent().high) &&
+         std::less<>()(lowest(other), one.data + one.layout.extent().high);
+}
+
+// A copy of without_repeats(), repeated again to `shape`.
+Region repeated(Region region, const Dims &shape) {
+  for (int axis = 0; axis < shape.size(); ++axis)
+    if (region.layout.shape[axis] != shape[axis]) region.layout.strides[axis] = 0;
+  region.layout.shape = shape;
+  return region;
+}
+
+bool lie_alike(const Layout &one, const Layout &other) noexcept {
+  return one.dtype == other.dtype && one.shape == other.shape && one.strides == other.strides;
+}
+
+void copy_within(const CopyPlan &plan, const Route &route) {
+  End end(route.destination, route.stream);
+  end.use(Access::write);
+  if (route.source != nullptr) end.work().use(*route.source, Access::read);
+  const Region destination = destination_of(plan);
+  const Region source = source_of(plan);
+  if (!spans_meet(destination, source)) {
+    end.copy(plan);
+  } else if (destination.data != source.data || !lie_alike(destination.layout, source.layout)) {
+    const Region distinct = without_repeats(source);
+    const Region saved = end.scratch(distinct.layout.compacted(plan.source_dtype));
+    end.copy(plan_copy(saved, distinct));
+    end.copy(plan_copy(destination, repeated(saved, plan.shape)));
+  }
+}
+
+// Orders a GPU's direct use of a host block, and tells how it may treat that memory.
+HostSide expose(Block *host, Access access, Work &work, bool is_non_blocking) {
+  if (host == nullptr) return HostSide::ordinary;
+  work.use(*host, access);
+  if (host->memory != DAVIT_MEMORY_PINNED) return HostSide::ordinary;
+  // Another context could not track the copy.
+  return is_non_blocking && host->context.get() == &work.context() ? HostSide::pinned_non_blocking
+                                                                   : HostSide::pinned;
+}
+
+void send_between_gpus(End &to, End &from, void *destination, void *source, int64_t bytes) {
+  Queue &sender = from.work().queue();
+  Queue &receiver = to.work().queue();
+  // Each queue waits for the other, so that each block is tracked in its own context alone.
+  receiver.wait_for(*sender.record(false));
+  to.work().engine().link()->copy_from(from.work().engine(), source, destination, bytes, receiver);
+  try {
+    sender.wait_for(*receiver.record(false));
+  } catch (...) {
+    receiver.synchronize();
+  }
+}
+
+// A null block in the route stands for scratch memory, which is already in order.
+void send(End &to, End &from, const Route &route, void *destination, void *source, int64_t bytes) {
+  if (to.gpu != nullptr && route.destination != nullptr) to.use(Access::write);
+  if (from.gpu != nullptr && route.source != nullptr) from.use(Access::read);
+  if (to.gpu != nullptr && from.gpu != nullptr) {
+    send_between_gpus(to, from, destination, source, bytes);
+  } else if (to.gpu != nullptr) {
+    const Crossing part{source, destination, bytes};
+    const HostSide side = expose(route.source, Access::read, to.work(), route.is_non_blocking);
+    to.work().engine().link()->upload({&part, 1}, side, to.work().queue());
+  } else {
+    const Crossing part{destination, source, bytes};
+    const HostSide side =
+        expose(route.destination, Access::write, from.work(), route.is_non_blocking);
+    from.work().engine().link()->download({&part, 1}, side, from.work().queue());
+  }
+}
+
+void copy_across(const CopyPlan &plan, const Route &route);
+
+// NOLINTNEXTLINE(misc-no-recursion): each level splits one axis
+void copy_in_parts(const CopyPlan &plan, const Route &route, const Layout &wire) {
+  const Dims order = wire.axis_order();
+  const int64_t axis =
+      *std::ranges::find_if(order, [&](int64_t candidate) { return wire.shape[candidate] > 1; });
+  const int64_t extent = wire.shape[axis];
+  const int64_t step = std::max<int64_t>(1, most_scratch_bytes / (wire.byte_count() / extent));
+  for (int64_t first = 0; first < extent; first += step) {
+    const auto part_of = [&](Region region) {
+      region.data += first * region.layout.strides[axis] * region.layout.dtype.bytes();
+      region.layout.shape[axis] = std::min(step, extent - first);
+      return region;
+    };
+    copy_across(plan_copy(part_of(destination_of(plan)), part_of(source_of(plan))), route);
+  }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+void copy_across(const CopyPlan &plan, const Route &route) {
+  End to(route.destination, route.stream);
+  End from(route.source, route.stream);
+  if (plan.is_plain()) {
+    send(to, from, route, plan.destination, const_cast<void *>(plan.source),
+         plan.shape[0] * plan.source_dtype.bytes());
+    return;
+  }
+
+  const Region destination = destination_of(plan);
+  const Region source = to.gpu != nullptr ? without_repeats(source_of(plan)) : source_of(plan);
+  const Layout &model = to.gpu != nullptr ? source.layout : destination.layout;
+  const Layout wire = model.is_dense() ? model : model.compacted(model.dtype);
+  if (wire.byte_count() > most_scratch_bytes) {
+    copy_in_parts(plan, route, wire);
+    return;
+  }
+
+  Route leg = route;
+  Region sent = source;
+  if (!lie_alike(source.layout, wire)) {
+    from.use(Access::read);
+    sent = from.scratch(wire);
+    from.copy(plan_copy(sent, source));
+    leg.source = nullptr;
+  }
+  const bool lands_in_place = lie_alike(destination.layout, wire);
+  const Region received = lands_in_place ? destination : to.scratch(wire);
+  if (!lands_in_place) leg.destination = nullptr;
+  send(to, from, leg, lowest(received), lowest(sent), wire.byte_count());
+  if (lands_in_place) return;
+  to.use(Access::write);
+  to.copy(plan_copy(destination, repeated(received, plan.shape)));
+}
+
+} // namespace
+
+Context *gpu_of(const Block *block) noexcept {
+  return block == nullptr || is_on_host(block->memory) ? nullptr : block->context.get();
+}
+
+Queue &queue_near(Context &context, Stream *stream) noexcept {
+  return stream != nullptr && &stream->context() == &context ? stream->queue()
+                                                             : context.default_queue();
+}
+
+void run_copy(const CopyPlan &plan, const Route &route) {
+  if (gpu_of(route.destination) == gpu_of(route.source))
+    copy_within(plan, route);
+  else
+    copy_across(plan, route);
+}
+
+} // namespace davit

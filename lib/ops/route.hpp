@@ -1,0 +1,26 @@
+// Carries out one planned copy, wherever its two ends are.
+#pragma once
+
+#include "core/copy_plan.hpp"
+#include "core/stream.hpp"
+
+namespace davit {
+
+struct Route {
+  // Null for a caller's own host buffer.
+  Block *destination = nullptr;
+  Block *source = nullptr;
+  // Used on whichever end it belongs to. The other end uses its default stream.
+  Stream *stream = nullptr;
+  bool is_non_blocking = false;
+};
+
+// The GPU context that works on a block, or null if the CPU does.
+Context *gpu_of(const Block *block) noexcept;
+// The stream's queue if it is this context's, and else the default one.
+Queue &queue_near(Context &context, Stream *stream) noexcept;
+
+// The two ends may overlap.
+void run_copy(const CopyPlan &plan, const Route &route);
+
+} // namespace davit
