@@ -1,0 +1,11 @@
+conformance_sources += {
+  'copy': files(
+    'batches.c',
+    'conversions.c',
+    'copies.c',
+    'fills.c',
+    'moves.c',
+    'shorthands.c',
+    'views.c',
+  ),
+}
