@@ -142,7 +142,7 @@ void refuse_handle(davit_handle handle, Kind expected, const char *name) {
   const std::string wanted = expected == Kind::none ? "" : text(kind_name(expected), " ");
   std::string found = text(hexadecimal(handle), ", which is no handle of Davit's");
   if (handle == 0) {
-    found = "0";
+    found = text("0");
   } else if (kind == Kind::device ? expected != Kind::device : is_live(handle)) {
     found = text("a handle of kind ", kind_name(kind));
   } else if (kind > Kind::device && kind <= Kind::rng && was_given_out(handle)) {
