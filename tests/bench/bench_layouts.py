@@ -158,7 +158,7 @@ def cpu_transpose(side: int = 8192) -> Row:
 def rows() -> Iterator[Row | Skip]:
     davit.set_threads(1)
     yield cpu_transpose()
-    yield from growth(davit.device("cpu"), 4096)
+    yield from growth(davit.device("cpu"), 6000)
     davit.set_threads(0)
     if device := gpu():
         yield from gpu_rows(device)

@@ -59,7 +59,7 @@ LAYOUTS = {
 @each_gpu
 @pytest.mark.parametrize("source", reference.TYPES)
 def test_gpu_matches_cpu_bit_for_bit(source, gpu):
-    shape = (272, 288)
+    shape = (528, 544)
     elements = np.resize(reference.samples(source), shape)
     here, there = (upload(elements, p).view(source).reshape(shape) for p in (CPU, (gpu, None)))
     for to in targets_of(source):

@@ -82,7 +82,7 @@ def test_copy_into(buffer, count, strides, dtype):
 
 def test_copy_between_ends(buffer, count):
     """Few elements, but further apart than 32 bits can count."""
-    length = 100_001
+    length = 200_001
     values = noise(2 * length).reshape(2, length)
     small = upload(values, (buffer.device, None)).reshape(values.shape)
     ends = buffer.as_strided(values.shape, (count - length, 1))

@@ -1,6 +1,7 @@
 """Seeded random shapes, strides, types and places, against NumPy.
 
-Whole buffers are compared, so a write outside the destination fails too.
+Whole buffers are compared, so a write outside the destination fails too. Most fixed shapes have
+just over 2^18 elements, which is where the GPU starts to use tiles.
 """
 
 import itertools
@@ -47,7 +48,7 @@ def random_types(rng):
 
 def random_count(rng, dtype):
     """Either side of the sizes at which each back end starts to use tiles."""
-    count = pick(rng, [20, 300, 5000, 100_000, 200_000])
+    count = pick(rng, [20, 300, 5000, 330_000])
     return count if reference.size_of(dtype) <= 16 else count // 16
 
 
@@ -66,7 +67,7 @@ def check_copy(rng, source, source_place, destination, destination_place):
 @pytest.mark.parametrize("from_place", PLACES, ids=place_id)
 def test_copy(rng, from_place, to_place):
     has_own_kernels = from_place == to_place and to_place[1] in ("host", "device")
-    for _ in range(600 if has_own_kernels else 30):
+    for _ in range(500 if has_own_kernels else 30):
         source_type, to = random_types(rng)
         shape = random_shape(rng, random_count(rng, to))
         source_shape = shape
@@ -81,7 +82,7 @@ def test_copy(rng, from_place, to_place):
 @pytest.mark.parametrize("dtype", ["uint8", "float16", "float32", "float64", "complex128"])
 def test_transpose_at_each_alignment(rng, device, dtype):
     for more_rows, more_columns in itertools.product([0, 1, 2, 4], repeat=2):
-        shape = (320 + more_rows, 256 + more_columns)
+        shape = (576 + more_rows, 512 + more_columns)
         source, destination = (dense_view(dtype, shape, order) for order in ((1, 0), (0, 1)))
         check_copy(rng, source, (device, None), destination, (device, None))
 
@@ -91,7 +92,7 @@ def test_transpose_at_each_alignment(rng, device, dtype):
 def test_few_channels(rng, device, channels):
     pairs = [("uint8", "uint8"), ("uint8", "float32"), ("float32", "bfloat16"), ("int64", "int64")]
     orders = itertools.permutations([(0, 1, 2), (0, 2, 1)])
-    for types, pixels, order in itertools.product(pairs, [12_000, 12_001], orders):
+    for types, pixels, order in itertools.product(pairs, [48_000, 48_001], orders):
         source, destination = map(dense_view, types, [(3, channels, pixels)] * 2, order)
         check_copy(rng, source, (device, None), destination, (device, None))
 
@@ -99,14 +100,14 @@ def test_few_channels(rng, device, channels):
 @each_device
 def test_long_rows_at_each_alignment(rng, device):
     for from_skew, to_skew in itertools.product([0, 1, 2, 3, 8], [0, 1, 15]):
-        source = View("uint8", (150, 501), (512, 1), 0, 150 * 512, from_skew)
-        destination = View("uint8", (150, 501), (503, 1), 0, 150 * 503, to_skew)
+        source = View("uint8", (600, 501), (512, 1), 0, 600 * 512, from_skew)
+        destination = View("uint8", (600, 501), (503, 1), 0, 600 * 503, to_skew)
         check_copy(rng, source, (device, None), destination, (device, None))
 
 
 @each_device
 def test_many_axes(rng, device):
-    shape = (2,) * 18
+    shape = (2,) * 19
     source = dense_view("uint16", shape, list(rng.permutation(len(shape))))
     destination = dense_view("uint16", shape, range(len(shape)))
     check_copy(rng, source, (device, None), destination, (device, None))

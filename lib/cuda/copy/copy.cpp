@@ -11,7 +11,7 @@ namespace copying {
 namespace {
 
 // Up to here a copy takes about as long as its launch, so the least planning wins.
-constexpr int64_t small_count = int64_t{1} << 16;
+constexpr int64_t small_count = int64_t{1} << 18;
 // From this length, rows that are read in another order than they are written waste little.
 constexpr int64_t long_row_bytes = 128;
 // In shorter rows of narrow elements, the ends take longer than tiles would.

@@ -14,10 +14,10 @@ namespace {
 constinit KernelLibrary kernels(copy_rows_fatbin);
 
 // By the logarithm of each size.
-#define DAVIT_NAME(bytes) "davit_move_rows_" #bytes,
+#define DAVIT_NAME(bytes) ("davit_move_rows_" #bytes),
 constexpr std::string_view move_names[] = {DAVIT_WORD_SIZES(DAVIT_NAME)};
 #undef DAVIT_NAME
-#define DAVIT_NAME(from, to) "davit_convert_rows_" #from "_" #to,
+#define DAVIT_NAME(from, to) ("davit_convert_rows_" #from "_" #to),
 constexpr std::string_view convert_names[] = {DAVIT_CONVERSION_SIZES(DAVIT_NAME)};
 #undef DAVIT_NAME
 

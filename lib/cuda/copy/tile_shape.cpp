@@ -25,6 +25,7 @@ constexpr NamedTileKernel convert_kernels[] = {DAVIT_TILE_CONVERSIONS_VECTOR(DAV
 #undef DAVIT_ENTRY
 
 constexpr int64_t sector_bytes = 32;
+constexpr int64_t long_copy_count = int64_t{1} << 23;
 
 // The source or the destination.
 struct Side {
@@ -55,6 +56,7 @@ public:
 
   // Grows a tile along the destination to each length of run in turn, then along the source.
   void consider(const NamedTileKernel &kernel) {
+    if (is_settled(kernel)) return;
     TileExtents units;
     units.fill(1);
     if (!allow_vectors(read_, kernel.read_vector, units) ||
@@ -62,8 +64,6 @@ public:
       return;
     const int64_t capacity = kernel.capacity();
     if (volume(units) > capacity) return;
-    // Narrower vectors are tried only if the wider ones forced a poor tile.
-    if (best_cost_ < (cost_of_slot(kernel) + write_.bytes + read_.bytes) * 1.25) return;
     TileExtents previous{};
     for (int64_t run = 16; run <= capacity; run *= 2) {
       TileExtents tile = units;
@@ -83,6 +83,13 @@ public:
   const std::optional<TileShape> &best() const { return best_; }
 
 private:
+  // Narrower vectors are tried only if the wider ones forced a poor tile. A short copy bears a
+  // poorer one, since each search takes microseconds.
+  bool is_settled(const TileKernel &next) const {
+    const double ideal = cost_of_slot(next) + static_cast<double>(write_.bytes + read_.bytes);
+    return best_cost_ < ideal * (layout_.element_count() < long_copy_count ? 2 : 1.25);
+  }
+
   int64_t stride(const Side &side, int axis) const {
     return std::abs(layout_.axes[axis].*side.stride);
   }
