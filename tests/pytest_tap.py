@@ -33,6 +33,8 @@ class Reporter:
 
 
 def main():
+    # Plug-ins that happen to be installed slow the start, and some print or start a GPU.
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     # Whatever else is printed, by pytest or by a library, goes to standard error.
     with os.fdopen(os.dup(1), "w") as output:
         os.dup2(2, 1)

@@ -10,7 +10,7 @@ import pytest
 import davit
 
 # The stream of random numbers is frozen, so this never changes.
-DIGEST = "0000000000000000"
+DIGEST = "f3119d05401d221d"
 
 PYTHON_EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "python"
 COMMANDS = {

@@ -25,14 +25,20 @@ class ForeignStream:
         return 0, self.raw
 
 
+def call_driver(name, *arguments):
+    look_up, address = ctypes.CDLL("libcuda.so.1").cuGetProcAddress_v2, ctypes.c_void_p()
+    assert look_up(name, ctypes.byref(address), 12000, ctypes.c_uint64(0), None) == 0
+    assert ctypes.CFUNCTYPE(ctypes.c_int)(address.value)(*arguments) == 0
+
+
 @pytest.fixture
 def foreign():
-    driver, raw = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+    raw = ctypes.c_void_p()
     with davit.device(GPU):
-        assert driver.cuStreamCreate(ctypes.byref(raw), 1) == 0
+        call_driver(b"cuStreamCreateWithPriority", ctypes.byref(raw), 1, 0)
     yield ForeignStream(raw.value)
     davit.synchronize()
-    assert driver.cuStreamDestroy_v2(raw) == 0
+    call_driver(b"cuStreamDestroy", raw)
 
 
 class Producer:
