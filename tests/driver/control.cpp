@@ -65,7 +65,7 @@ int resume() {
   return std::exchange(machine().waited_for_hold, false) ? 1 : 0;
 }
 
-void fail(const char *function, std::int64_t nth, int persist, int code) {
+void start_failing(const char *function, std::int64_t nth, int persist, int code) {
   const Visit visit(control_name);
   gateway().injection = {function ? function : "", nth, persist != 0, static_cast<CUresult>(code),
                          nullptr};
@@ -95,7 +95,7 @@ constexpr stand_in_control control{.get_counts = get_counts,
                                    .delay = close_gate<Gate::delayed>,
                                    .hold = close_gate<Gate::held>,
                                    .resume = resume,
-                                   .fail = fail,
+                                   .start_failing = start_failing,
                                    .stop_failing = stop_failing,
                                    .fault = fault,
                                    .shut_down = shut_down};

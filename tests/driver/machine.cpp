@@ -67,6 +67,8 @@ void apply(Machine &built, const std::string &key, const std::string &value) {
   };
   if (key == "memory") {
     for (Device &device : built.devices) device.total_bytes = number;
+  } else if (key == "name") {
+    for (Device &device : built.devices) device.name = value;
   } else if (key == "no_peer") {
     built.has_peer_access = false;
   } else if (key == "no_pools") {

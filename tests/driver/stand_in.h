@@ -5,6 +5,7 @@
  *
  *   devices=N        that many devices; with 0, cuInit gives NO_DEVICE
  *   identical        all are the same model
+ *   name=TEXT        the name of each
  *   memory=BYTES     the size of each
  *   no_peer          none can reach another
  *   no_pools         none has stream-ordered allocation
@@ -66,7 +67,7 @@ typedef struct stand_in_control {
   /* Makes the nth call from now, counting from 1, give `code`; and if `persist`, all later ones.
    * With a `function`, only calls to it count.
    */
-  void (*fail)(const char *function, int64_t nth, int persist, int code);
+  void (*start_failing)(const char *function, int64_t nth, int persist, int code);
   /* Ends that, and gives the name of the first call that failed, or NULL. */
   const char *(*stop_failing)(void);
   /* Queues a kernel that faults, after which its context gives ILLEGAL_ADDRESS for good. */

@@ -33,6 +33,7 @@ extern "C" {
   X(cuStreamWaitEvent, 3020, (void *, void *, unsigned))         \
   X(cuStreamBeginCapture, 10010, (void *, int))                  \
   X(cuStreamEndCapture, 10000, (void *, void **))                \
+  X(cuGraphGetNodes, 10000, (void *, void **, size_t *))         \
   X(cuGraphDestroy, 10000, (void *))                             \
   X(cuEventSynchronize, 2000, (void *))                          \
   X(cuMemAlloc, 3020, (void **, size_t))                         \

@@ -103,6 +103,8 @@ bool can_check_kernel_values(const test_device *device);
 
 /* Releases the handle after the test, and returns it. */
 davit_handle release_later(davit_handle handle);
+/* Excuses all that is held now from the leak check. */
+void accept_what_is_held(void);
 /* Zeroed host memory, aligned to 256 bytes, that is freed after the test's handles. */
 void *scratch(int64_t bytes);
 
@@ -133,6 +135,12 @@ void *pattern(int64_t bytes, uint64_t seed);
   harness_assert_tensor_bytes((tensor), (expected), __FILE__, __LINE__)
 void harness_assert_tensor_bytes(davit_tensor tensor, const void *expected, const char *file,
                                  int line);
+
+/* Runs `body` in a forked child, which then exits with 0, and gives its wait status. An assertion
+ * that fails there reports itself and gives another status, as does a hang. Only for a test in a
+ * fresh process, since that child goes on to finish cmocka's run.
+ */
+int status_of_child(void (*body)(void));
 
 /* Slowing a stream down. Each does nothing on the CPU. `stream` 0 is the place's default stream. */
 

@@ -36,8 +36,10 @@ static int64_t bytes_held(void) {
   return bytes;
 }
 
+void accept_what_is_held(void) { held_before = report_counts(); }
+
 void note_what_is_held(void) {
-  held_before = report_counts();
+  accept_what_is_held();
   bytes_before = bytes_held();
   if (stand_in()) driver_before = stand_in_now();
 }

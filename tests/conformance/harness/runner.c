@@ -1,6 +1,7 @@
 /* Expands the registered tests over the devices present and hands them to cmocka. */
 #include "internal.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +112,7 @@ static void run_case(void **state) {
 /* Also runs after a failure or a skip, so that one test's remains do not fail the next. */
 static int clean_up(void **state) {
   (void)state;
+  fesetenv(FE_DFL_ENV);
   end_any_hold();
   int64_t depth = 0;
   davit_error_free(davit_context_current(NULL, &depth));

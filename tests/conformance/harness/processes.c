@@ -1,4 +1,4 @@
-/* Runs one test in a new copy of this program, for what depends on a process's first calls. */
+/* Runs a test in a new copy of this program, or part of one in a forked child. */
 #include "internal.h"
 
 #include <spawn.h>
@@ -47,6 +47,8 @@ void run_in_fresh_process(const char *name) {
       printf("# child: %s\n", line);
     } else if (starts_with(line, "ok 1 ")) {
       if (strstr(line, "# SKIP")) skip_reason = strstr(line, ": ") + 2;
+    } else if (starts_with(line, "# note")) {
+      puts(line);
     } else if (!starts_with(line, "# ") && !starts_with(line, "TAP ") &&
                !starts_with(line, "1..")) {
       fail_msg("Davit must print nothing, but the process wrote: %s", line);
@@ -54,4 +56,18 @@ void run_in_fresh_process(const char *name) {
   }
   if (!passed) fail_msg("the process ended with wait status %d", status);
   if (skip_reason) skip_because(skip_reason);
+}
+
+int status_of_child(void (*body)(void)) {
+  fflush(stdout);
+  const pid_t child = fork();
+  assert_true(child >= 0);
+  if (child == 0) {
+    alarm(120);
+    body();
+    _exit(0);
+  }
+  int status = 0;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  return status;
 }
