@@ -2,6 +2,7 @@ subdir('harness')
 
 # One program for each entry. A folder adds its own: conformance_sources += {'name': files(...)}
 conformance_sources = {}
+subdir('core')
 
 foreach folder : ['copy', 'random']
   if import('fs').exists(folder / 'meson.build')
@@ -33,3 +34,7 @@ foreach name, sources : conformance_sources
     )
   endforeach
 endforeach
+
+subdir('abi')
+subdir('info')
+subdir('stand_in')

@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Checks what the library exports and links, and that each C header stands alone. Speaks TAP."""
+
+import argparse
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+Result = tuple[str, str]  # a check's name, and what is wrong or ""
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def check_exports(library: str, headers: list[Path]) -> Iterator[Result]:
+    declared = {
+        name
+        for header in headers
+        for name in re.findall(r"^DAVIT_API [^(]*?(\w+)\(", header.read_text(), re.MULTILINE)
+    }
+    symbols = [
+        line.split() for line in output_of("nm", "-D", "--defined-only", library).splitlines()
+    ]
+    # Type A is the name of a symbol version.
+    exported = {name.split("@")[0] for _, kind, name in symbols if kind != "A"}
+    yield "only what is declared is exported", " ".join(sorted(exported - declared))
+    yield "all that is declared is exported", " ".join(sorted(declared - exported))
+    misnamed = [name for name in sorted(exported) if not name.startswith("davit_")]
+    yield "every export starts with davit_", " ".join(misnamed)
+
+
+def check_dependencies(library: str, sanitized: bool) -> Iterator[Result]:
+    needed = re.findall(r"\(NEEDED\).*\[(.*)\]", output_of("readelf", "-d", library))
+    yield "no CUDA library is linked", " ".join(name for name in needed if name.startswith("libcu"))
+    if sanitized:
+        yield "the C++ runtime is linked in # SKIP sanitizers need the shared one", ""
+    else:
+        yield "the C++ runtime is linked in", " ".join(name for name in needed if "c++" in name)
+
+
+def check_header(header: Path, compiler: list[str]) -> Result:
+    flags = ["-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Wstrict-prototypes", "-Werror"]
+    compiled = subprocess.run(
+        [*compiler, *flags, f"-I{header.parents[1]}", "-fsyntax-only", "-x", "c", "-"],
+        input=f"#include <davit/{header.name}>\n" * 2,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    problem = "" if compiled.returncode == 0 else compiled.stderr or "the compiler failed"
+    return f"{header.name} stands alone as C99", problem
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library")
+    parser.add_argument("include", type=Path)
+    parser.add_argument("--sanitized", action="store_true")
+    split = sys.argv.index("--")
+    arguments = parser.parse_args(sys.argv[1:split])
+    headers = sorted((arguments.include / "davit").glob("*.h"))
+    results = [
+        *check_exports(arguments.library, headers),
+        *check_dependencies(arguments.library, arguments.sanitized),
+        *(check_header(header, sys.argv[split + 1 :]) for header in headers),
+    ]
+    print(f"1..{len(results)}")
+    for number, (name, problem) in enumerate(results, 1):
+        print("not ok" if problem else "ok", number, "-", name)
+        for line in problem.splitlines():
+            print("#", line)
+    return int(any(problem for _, problem in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,57 @@
+/* An export outlives dlclose. This program does not link the library, so its handle is the last. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <davit/davit.h>
+#include <dlpack/dlpack.h>
+
+#include <dlfcn.h>
+#include <string.h>
+
+static const char *library_path;
+
+#define LOAD(library, name)                                         \
+  __typeof__(name) *name##_loaded = NULL;                           \
+  {                                                                 \
+    void *symbol = dlsym(library, #name);                           \
+    assert_non_null(symbol);                                        \
+    memcpy((void *)&name##_loaded, (void *)&symbol, sizeof symbol); \
+  }
+
+static void a_deleter_works_after_dlclose(void **state) {
+  (void)state;
+  void *library = dlopen(library_path, RTLD_NOW | RTLD_LOCAL);
+  assert_non_null(library);
+  LOAD(library, davit_device_find)
+  LOAD(library, davit_tensor_create)
+  LOAD(library, davit_tensor_fill)
+  LOAD(library, davit_dlpack_export)
+  LOAD(library, davit_release)
+
+  /* Large enough to start worker threads, whose code must stay mapped too. */
+  const int64_t count = INT64_C(32) << 20;
+  const uint8_t seven = 7;
+  davit_device cpu = 0;
+  davit_tensor tensor = 0;
+  DLManagedTensorVersioned *exported = NULL;
+  assert_null(davit_device_find_loaded("cpu", &cpu));
+  assert_null(davit_tensor_create_loaded(cpu, 0, DAVIT_UINT8, &count, 1, 0, &tensor));
+  assert_null(davit_tensor_fill_loaded(tensor, &seven, DAVIT_UINT8, 0));
+  assert_null(davit_dlpack_export_loaded(tensor, 0, 0, &exported));
+  assert_null(davit_release_loaded(tensor));
+
+  assert_int_equal(dlclose(library), 0);
+  assert_int_equal(((const uint8_t *)exported->dl_tensor.data)[count - 1], 7);
+  exported->deleter(exported);
+}
+
+int main(int argc, char **argv) {
+  if (argc != 2) return 2;
+  library_path = argv[1];
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_deleter_works_after_dlclose)};
+  cmocka_set_message_output(CM_OUTPUT_TAP);
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
