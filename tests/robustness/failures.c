@@ -1,0 +1,177 @@
+/* Fails the Nth driver call, or the Nth host allocation, for every N of each scenario. Each N has a
+ * process of its own, so that what happens only on first use fails too.
+ */
+#include "allocator.h"
+#include "scenarios.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { DRIVER_OUT_OF_MEMORY = 2, DRIVER_UNKNOWN = 999 };
+
+typedef enum duration {
+  ONCE,
+  /* The call is then made again. */
+  UNTIL_AN_ERROR,
+  /* The scenario gives up, and its releases meet the failure too. */
+  TO_THE_END
+} duration;
+
+static struct {
+  const scenario *played;
+  /* 0 fails host allocations instead. */
+  int driver_code;
+  duration lasts;
+  int64_t nth;
+} trial;
+
+/* Shared with the children. */
+static struct {
+  bool has_struck;
+  int64_t errors;
+  int64_t blocks_without_failure;
+} *outcome;
+
+static bool is_failing;
+static const char *failed_function;
+static int64_t warnings;
+
+static void count_warning(void *user, davit_log_level level, const char *message) {
+  (void)user;
+  (void)message;
+  warnings += level == DAVIT_LOG_WARNING;
+}
+
+static void start_failing(void) {
+  is_failing = true;
+  if (trial.driver_code)
+    stand_in()->start_failing(NULL, trial.nth, trial.lasts != ONCE, trial.driver_code);
+  else
+    allocator_start_failing(trial.nth, trial.lasts != ONCE);
+}
+
+static void stop_failing(void) {
+  if (!is_failing) return;
+  is_failing = false;
+  if (trial.driver_code) failed_function = stand_in()->stop_failing();
+  outcome->has_struck = trial.driver_code ? failed_function != NULL : allocator_stop_failing();
+}
+
+bool recover_from(davit_error *error, const char *call) {
+  const davit_code code = davit_error_code(error);
+  const bool is_the_drivers = code == DAVIT_ERROR_DRIVER && trial.driver_code &&
+                              davit_error_driver_code(error) == trial.driver_code;
+  const bool is_memory = code == DAVIT_ERROR_OUT_OF_MEMORY && trial.driver_code != DRIVER_UNKNOWN;
+  if (!is_failing || !(is_the_drivers || is_memory) || !davit_error_message(error)[0])
+    harness_assert_ok(error, call, __FILE__, __LINE__);
+  davit_error_free(error);
+  ++outcome->errors;
+  if (trial.lasts == TO_THE_END) return false;
+  stop_failing();
+  assert_true(outcome->has_struck);
+  return true;
+}
+
+static int64_t driver_objects(void) {
+  if (!stand_in()) return 0;
+  const stand_in_counts now = stand_in_now();
+  return now.primary_retains + now.created_contexts + now.streams + now.events + now.pools +
+         now.allocations;
+}
+
+static void assert_nothing_is_held(void) {
+  assert_ok(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
+  const davit_report_counts held = report_counts();
+  assert_true(held.handles == 0 && held.pushes == 0 && held.exports == 0);
+  if (stand_in()) assert_int_equal(stand_in()->stack_depth(), 0);
+}
+
+static void run_trial(void) {
+  if (trial.played->prepare) trial.played->prepare();
+  assert_ok(davit_log_set(count_warning, NULL, DAVIT_LOG_INFO));
+  const int64_t objects_before = driver_objects();
+
+  start_failing();
+  play(trial.played);
+  stop_failing();
+  assert_nothing_is_held();
+  /* If the driver cannot say that an import is idle before its context goes, it must be kept. */
+  const int owed = take_callbacks_owed();
+  if (owed < 0 || !trial.driver_code || trial.lasts == ONCE || warnings == 0)
+    assert_int_equal(owed, 0);
+  /* What the driver refused to take back is lost, but never in silence. */
+  const int64_t lost = driver_objects() - objects_before;
+  const int64_t excused = !trial.driver_code ? 0 : trial.lasts == ONCE ? warnings > 0 : warnings;
+  if (lost > excused)
+    fail_msg("leaked %d driver objects, with %d warnings, after a failure of %s", (int)lost,
+             (int)warnings, failed_function ? failed_function : "operator new");
+
+  /* What was never given back is not the owner's to offer again. */
+  if (owed > 0 && trial.played->prepare) trial.played->prepare();
+  const int64_t objects_between = driver_objects();
+  play(trial.played);
+  assert_nothing_is_held();
+  assert_int_equal(take_callbacks_owed(), 0);
+  assert_int_equal(driver_objects(), objects_between);
+  /* What is kept for the life of the process is no leak, and a run with no failure keeps it too. */
+  if (trial.nth == INT64_MAX) outcome->blocks_without_failure = allocator_live_blocks();
+  /* The reason why a driver failed to start is one such thing. */
+  const bool keeps_a_reason = trial.driver_code && trial.played == &starting;
+  if (allocator_live_blocks() > outcome->blocks_without_failure && !keeps_a_reason)
+    fail_msg("leaked %d host blocks",
+             (int)(allocator_live_blocks() - outcome->blocks_without_failure));
+}
+
+static void assert_trial_passes(int64_t nth) {
+  trial.nth = nth;
+  outcome->has_struck = false;
+  const int status = status_of_child(run_trial);
+  if (status != 0)
+    fail_msg("failing number %lld of %s ended with wait status %d", (long long)nth,
+             trial.played->name, status);
+}
+
+static void sweep(const scenario *played, int driver_code, duration lasts) {
+  if (driver_code) require_stand_in();
+  if (stand_in()) allocator_exempt(stand_in()->is_calling);
+  outcome = mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  assert_true(outcome != MAP_FAILED);
+  trial.played = played;
+  trial.driver_code = driver_code;
+  trial.lasts = lasts;
+  assert_trial_passes(INT64_MAX);
+  int64_t nth = 0;
+  do assert_trial_passes(++nth);
+  while (outcome->has_struck);
+  assert_true(outcome->errors > 0);
+  printf("# note: %d failures gave %d errors\n", (int)nth - 1, (int)outcome->errors);
+}
+
+#define SWEEPS(played)                                                                        \
+  TEST_IN_FRESH_PROCESS(played##_survives_one_failed_allocation) { sweep(&played, 0, ONCE); } \
+  TEST_IN_FRESH_PROCESS(played##_survives_a_spell_of_failed_allocations) {                    \
+    sweep(&played, 0, UNTIL_AN_ERROR);                                                        \
+  }                                                                                           \
+  TEST_IN_FRESH_PROCESS(played##_is_abandoned_with_no_memory_left) {                          \
+    sweep(&played, 0, TO_THE_END);                                                            \
+  }                                                                                           \
+  TEST_IN_FRESH_PROCESS(played##_survives_one_failed_driver_call) {                           \
+    sweep(&played, DRIVER_UNKNOWN, ONCE);                                                     \
+  }                                                                                           \
+  TEST_IN_FRESH_PROCESS(played##_survives_one_driver_call_out_of_memory) {                    \
+    sweep(&played, DRIVER_OUT_OF_MEMORY, ONCE);                                               \
+  }                                                                                           \
+  TEST_IN_FRESH_PROCESS(played##_survives_a_spell_of_failed_driver_calls) {                   \
+    sweep(&played, DRIVER_UNKNOWN, UNTIL_AN_ERROR);                                           \
+  }                                                                                           \
+  TEST_IN_FRESH_PROCESS(played##_is_abandoned_with_the_driver_failing) {                      \
+    sweep(&played, DRIVER_UNKNOWN, TO_THE_END);                                               \
+  }
+
+SWEEPS(starting)
+SWEEPS(queueing)
+SWEEPS(transferring)
+SWEEPS(exchanging)
+SWEEPS(closing)
