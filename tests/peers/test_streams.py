@@ -25,9 +25,9 @@ class ForeignStream:
         return 0, self.raw
 
 
-def call_driver(name, *arguments):
+def call_driver(name, version, *arguments):
     look_up, address = ctypes.CDLL("libcuda.so.1").cuGetProcAddress_v2, ctypes.c_void_p()
-    assert look_up(name, ctypes.byref(address), 12000, ctypes.c_uint64(0), None) == 0
+    assert look_up(name, ctypes.byref(address), version, ctypes.c_uint64(0), None) == 0
     assert ctypes.CFUNCTYPE(ctypes.c_int)(address.value)(*arguments) == 0
 
 
@@ -35,10 +35,10 @@ def call_driver(name, *arguments):
 def foreign():
     raw = ctypes.c_void_p()
     with davit.device(GPU):
-        call_driver(b"cuStreamCreateWithPriority", ctypes.byref(raw), 1, 0)
+        call_driver(b"cuStreamCreateWithPriority", 5050, ctypes.byref(raw), 1, 0)
     yield ForeignStream(raw.value)
     davit.synchronize()
-    call_driver(b"cuStreamDestroy", raw)
+    call_driver(b"cuStreamDestroy", 4000, raw)
 
 
 class Producer:

@@ -25,7 +25,9 @@ def _here(text: str) -> str:
 
 
 def _environment() -> dict[str, str]:
-    return builds.using(BUILD, with_paths(os.environ, LD_LIBRARY_PATH=BUNDLE / "lib"))
+    # On a host with a GPU, a run that cannot reach it must fail, not skip.
+    expected = {"DAVIT_TEST_DRIVER": "real"} if Path("/dev/nvidiactl").exists() else {}
+    return builds.using(BUILD, with_paths(expected | os.environ, LD_LIBRARY_PATH=BUNDLE / "lib"))
 
 
 def _load(topic: str) -> list[runner.Test]:
