@@ -123,14 +123,19 @@ struct Normal {
 };
 
 template <class Math>
-DAVIT_NUMERIC Pair<Math> normal_pair(typename Math::Bits radius_bits, typename Math::Bits turn_bits,
-                                     const Normal<typename Math::Scalar> &normal) {
-  const auto radius = normal_radius<Math>(radius_bits);
+DAVIT_NUMERIC Pair<Math> normal_at_radius(typename Math::Real radius, typename Math::Bits turn_bits,
+                                          const Normal<typename Math::Scalar> &normal) {
   const auto direction = normal_direction<Math>(turn_bits);
   const auto mean = Math::splat(normal.mean);
   const auto deviation = Math::splat(normal.deviation);
   return {Math::fma(exact_multiply(radius, direction.even), deviation, mean),
           Math::fma(exact_multiply(radius, direction.odd), deviation, mean)};
+}
+
+template <class Math>
+DAVIT_NUMERIC Pair<Math> normal_pair(typename Math::Bits radius_bits, typename Math::Bits turn_bits,
+                                     const Normal<typename Math::Scalar> &normal) {
+  return normal_at_radius<Math>(normal_radius<Math>(radius_bits), turn_bits, normal);
 }
 
 } // namespace davit::numeric

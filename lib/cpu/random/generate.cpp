@@ -14,17 +14,17 @@ using numeric::Domain;
 
 static_assert(std::endian::native == std::endian::little);
 
-// A group is one block for each 64-bit lane, which makes two vectors of words.
-constexpr size_t group_bytes = 2 * vector_bytes;
+// A group is one block for each lane, which makes four vectors of words.
+constexpr size_t group_bytes = 4 * vector_bytes;
 // Groups made side by side hide the multiplier's latency. More would not fit the registers.
-constexpr size_t batch_groups = vector_bytes == 64 ? 4 : 3;
+constexpr size_t batch_groups = 3;
 constexpr size_t chunk_bytes = 1536;
 
 struct alignas(64) Chunk {
   std::byte bytes[chunk_bytes];
 };
 
-// Which blocks a chunk holds.
+// Which blocks a chunk holds. Those that are used share the high word of their counter.
 struct Span {
   Domain domain;
   u64 sequence;
@@ -34,53 +34,59 @@ struct Span {
   size_t bytes() const { return groups * group_bytes; }
 };
 
-// Interleaving is cheap only within 16 bytes, so the lanes hold blocks in the order it needs.
+// The block that each lane of words 0 and 1 holds. Shuffles are cheap only within 16 bytes, so the
+// order is the one that lets store_group stay there.
 template <size_t... Lane>
-DAVIT_NUMERIC U64s lane_blocks(std::index_sequence<Lane...> /*lanes*/) {
-  return U64s{((Lane / 2) + (Lane % 2 * lanes64 / 2))...};
+DAVIT_NUMERIC U32s lane_blocks(std::index_sequence<Lane...> /*lanes*/) {
+  const U32s in_words_2_and_3{((Lane % 4 * lanes32 / 4) + (Lane / 4))...};
+  return shuffle<Shuffle::swap_middle>(in_words_2_and_3, in_words_2_and_3);
 }
 
-template <size_t... Lane>
-DAVIT_NUMERIC U64s join_words(U64s low, U64s high, std::index_sequence<Lane...> /*lanes*/) {
-  return bit_cast<U64s>(__builtin_shufflevector(bit_cast<U32s>(low), bit_cast<U32s>(high << 32),
-                                                (Lane + (Lane % 2 * lanes32))...));
+DAVIT_NUMERIC void store_group(std::byte *to, const numeric::BlockOf<U32s> &group) {
+  using enum Shuffle;
+  const auto &word = group.word;
+  const auto front02 = bit_cast<F64s>(shuffle<zip_low>(word[0], word[1]));
+  const auto front13 = bit_cast<F64s>(shuffle<zip_high>(word[0], word[1]));
+  const auto back01 = bit_cast<F64s>(shuffle<zip_low>(word[2], word[3]));
+  const auto back23 = bit_cast<F64s>(shuffle<zip_high>(word[2], word[3]));
+  store(to, shuffle<zip_low>(front02, back01));
+  store(to + vector_bytes, shuffle<low_high>(front13, back01));
+  store(to + (2 * vector_bytes), shuffle<high_low>(front02, back23));
+  store(to + (3 * vector_bytes), shuffle<zip_high>(front13, back23));
 }
 
 template <size_t Groups>
-DAVIT_NUMERIC void make_groups(const Span &span, size_t group, const numeric::RoundKeys &keys,
-                               std::byte *out) {
+DAVIT_NUMERIC void make_groups(const numeric::Block &first, size_t group,
+                               const numeric::RoundKeys &keys, std::byte *out) {
   using Words = VectorWords;
-  const auto fixed = numeric::counter_of(span.domain, span.sequence, 0);
-  numeric::BlockOf<U64s> blocks[Groups];
+  numeric::BlockOf<U32s> blocks[Groups];
 #pragma GCC unroll 4
   for (size_t i = 0; i < Groups; ++i) {
-    const U64s index =
-        lane_blocks(std::make_index_sequence<lanes64>()) + (span.block + ((group + i) * lanes64));
-    blocks[i] = {{index, (index >> 32) | Words::splat(fixed.word[1]), Words::splat(fixed.word[2]),
-                  Words::splat(fixed.word[3])}};
+    const auto start = static_cast<u32>(first.word[0] + ((group + i) * lanes32));
+    blocks[i] = {{lane_blocks(std::make_index_sequence<lanes32>()) + start,
+                  Words::splat(first.word[1]), Words::splat(first.word[2]),
+                  Words::splat(first.word[3])}};
   }
 #pragma GCC unroll 10
   for (const auto &key : keys.key) {
 #pragma GCC unroll 4
-    for (auto &block : blocks)
+    for (auto &block : blocks) {
       block = numeric::philox_round<Words>(block, Words::splat(key[0]), Words::splat(key[1]));
+      // Stops GCC from undoing the interleaving, which costs a fifth of the speed.
+      for (U32s &word : block.word) word = numeric::opaque(word);
+    }
   }
 #pragma GCC unroll 4
-  for (size_t i = 0; i < Groups; ++i) {
-    constexpr std::make_index_sequence<lanes32> lanes;
-    const U64s front = join_words(blocks[i].word[0], blocks[i].word[1], lanes);
-    const U64s back = join_words(blocks[i].word[2], blocks[i].word[3], lanes);
-    std::byte *const to = out + ((group + i) * group_bytes);
-    store(to, shuffle<Shuffle::zip_low>(front, back));
-    store(to + vector_bytes, shuffle<Shuffle::zip_high>(front, back));
-  }
+  for (size_t i = 0; i < Groups; ++i) store_group(out + ((group + i) * group_bytes), blocks[i]);
 }
 
-[[gnu::noinline]] void make_words(const Span &span, const numeric::RoundKeys &keys, Chunk &words) {
+[[gnu::noinline]] void make_words(const Span &span, const numeric::RoundKeys &keys,
+                                  std::byte *__restrict out) {
+  const numeric::Block first = numeric::counter_of(span.domain, span.sequence, span.block);
   size_t group = 0;
   for (; group + batch_groups <= span.groups; group += batch_groups)
-    make_groups<batch_groups>(span, group, keys, words.bytes);
-  for (; group < span.groups; ++group) make_groups<1>(span, group, keys, words.bytes);
+    make_groups<batch_groups>(first, group, keys, out);
+  for (; group < span.groups; ++group) make_groups<1>(first, group, keys, out);
 }
 
 enum class F16 : u16 {};
@@ -133,12 +139,18 @@ struct Normal {
   static void convert(const DrawPlan &plan, const Span &span, Chunk &words, std::byte *out) {
     const auto normal = by_width<Element>(plan.parameters.normal32, plan.parameters.normal64);
     const size_t bytes = span.bytes();
-    for (size_t at = 0; at < bytes; at += group_bytes, out += group_bytes / shrink<Element>) {
-      const auto a = load<typename Math::Real>(words.bytes + at);
-      const auto b = load<typename Math::Real>(words.bytes + at + vector_bytes);
-      const auto pair =
-          numeric::normal_pair<Math>(Math::to_bits(shuffle<Shuffle::evens>(a, b)),
-                                     Math::to_bits(shuffle<Shuffle::odds>(a, b)), normal);
+    constexpr size_t both = 2 * vector_bytes;
+    // Two short loops overlap their steps better than one long one, and keep their constants.
+    for (std::byte *at = words.bytes; at < words.bytes + bytes; at += both) {
+      const auto a = load<typename Math::Real>(at);
+      const auto b = load<typename Math::Real>(at + vector_bytes);
+      store(at, numeric::normal_radius<Math>(Math::to_bits(shuffle<Shuffle::evens>(a, b))));
+      store(at + vector_bytes, shuffle<Shuffle::odds>(a, b));
+    }
+    for (size_t at = 0; at < bytes; at += both, out += both / shrink<Element>) {
+      const auto pair = numeric::normal_at_radius<Math>(
+          load<typename Math::Real>(words.bytes + at),
+          load<typename Math::Bits>(words.bytes + at + vector_bytes), normal);
       put(out, shuffle<Shuffle::zip_low>(pair.even, pair.odd));
       put(out + (vector_bytes / shrink<Element>), shuffle<Shuffle::zip_high>(pair.even, pair.odd));
     }
@@ -154,7 +166,6 @@ struct Normal {
   }
 };
 
-// The discrete kinds are plain loops, which the compiler vectorises.
 template <class Element>
 struct Integers {
   using Bits = BitsOf<Element>;
@@ -169,7 +180,7 @@ struct Integers {
     }
     for (u32 retry = 1; !attempt_all(words, count, range, out); ++retry) {
       Chunk fresh;
-      make_words(span, numeric::round_keys(numeric::retry_seed(plan.stream, retry)), fresh);
+      make_words(span, numeric::round_keys(numeric::retry_seed(plan.stream, retry)), fresh.bytes);
       for (size_t i = 0; i < count; ++i) {
         const Bits old = get(words, i);
         const Bits next = get(fresh, i);
@@ -181,6 +192,7 @@ struct Integers {
 
   static bool attempt_all(const Chunk &words, size_t count, numeric::Integers<Bits> range,
                           std::byte *__restrict out) {
+    if constexpr (!is_wide<Element>) return attempt_vectors(words, count, range, out);
     u32 rejected = 0;
     for (size_t i = 0; i < count; ++i) {
       const auto attempt = numeric::attempt_integer(get(words, i), range);
@@ -188,6 +200,26 @@ struct Integers {
       rejected |= attempt.rejected ? ~0U : 0U;
     }
     return rejected == 0;
+  }
+
+  // attempt_integer for less than the full range. The compiler does not find this form itself.
+  static bool attempt_vectors(const Chunk &words, size_t count, numeric::Integers<u32> range,
+                              std::byte *out) {
+    using Elements [[gnu::vector_size(lanes32 * sizeof(Element))]] = Element;
+    U32s least = ~U32s{};
+    for (size_t i = 0; i < count; i += lanes32) {
+      const auto product =
+          VectorWords::multiply(load<U32s>(words.bytes + (i * sizeof(u32))), range.span + 1);
+      const U32s low = VectorWords::low(product);
+      const U32s high = VectorWords::high(product);
+      least = low < least ? low : least;
+      store(
+          out + (i * sizeof(Element)),
+          __builtin_convertvector(shuffle<Shuffle::swap_middle>(high, high) + range.low, Elements));
+    }
+    bool accepted = true;
+    for (size_t lane = 0; lane < lanes32; ++lane) accepted &= least[lane] >= range.threshold;
+    return accepted;
   }
 
   static DAVIT_NUMERIC Bits get(const Chunk &words, size_t i) {
@@ -224,11 +256,14 @@ void generate_with(const DrawPlan &plan, u64 first, u64 count, std::byte *out) {
   Chunk partial;
   while (count > 0) {
     const size_t lead = first % per_block;
-    const size_t taken = count < per_chunk - lead ? count : per_chunk - lead;
-    const Span span{Sampler::domain, plan.stream.sequence, first / per_block,
+    const u64 block = first / per_block;
+    const u64 until_carry = (u64{~numeric::low_word(block)} + 1) * per_block;
+    const size_t room = (until_carry < per_chunk ? until_carry : per_chunk) - lead;
+    const size_t taken = count < room ? count : room;
+    const Span span{Sampler::domain, plan.stream.sequence, block,
                     (lead + taken + per_group - 1) / per_group};
     const bool whole = taken == span.groups * per_group;
-    make_words(span, keys, words);
+    make_words(span, keys, words.bytes);
     Sampler::convert(plan, span, words, whole ? out : partial.bytes);
     if (!whole)
       __builtin_memcpy(out, partial.bytes + (lead * sizeof(Element)), taken * sizeof(Element));

@@ -48,7 +48,7 @@ DAVIT_NUMERIC void store(void *to, Vector vector) {
 }
 
 // Shuffles that stay within 16 bytes, which is what x86 does in one step.
-enum class Shuffle : uint8_t { evens, odds, zip_low, zip_high };
+enum class Shuffle : uint8_t { evens, odds, zip_low, zip_high, low_high, high_low, swap_middle };
 
 constexpr size_t shuffle_source(Shuffle shuffle, size_t lane, size_t lanes) {
   const size_t width = lanes * 16 / vector_bytes;
@@ -59,7 +59,10 @@ constexpr size_t shuffle_source(Shuffle shuffle, size_t lane, size_t lanes) {
   case Shuffle::evens: return start + (at / half * lanes) + (at % half * 2);
   case Shuffle::odds: return start + (at / half * lanes) + (at % half * 2) + 1;
   case Shuffle::zip_low: return start + (at % 2 * lanes) + (at / 2);
-  default: return start + (at % 2 * lanes) + (at / 2) + half;
+  case Shuffle::zip_high: return start + (at % 2 * lanes) + (at / 2) + half;
+  case Shuffle::low_high: return lane + (at / half * lanes);
+  case Shuffle::high_low: return start + (at / half * lanes) + ((at + half) % width);
+  default: return start + (at % 2 * 2) + (at / 2);
   }
 }
 
@@ -138,15 +141,29 @@ DAVIT_NUMERIC U16s bf16_down(F32s x) {
   return __builtin_convertvector(numeric::bf16_down_in_high_half(bit_cast<U32s>(x)) >> 16, U16s);
 }
 
-// Each Philox word is the low half of a 64-bit lane, and what the high half holds is ignored.
+// Full products of 32-bit lanes. Taking their halves swaps the middle two of every four lanes,
+// which a Philox round undoes by crossing its words: no step is spent on putting them back.
 struct VectorWords {
-  using Word = U64s;
-  static DAVIT_NUMERIC U64s splat(u32 word) { return bit_cast<U64s>(U32s{} + word); }
-  static DAVIT_NUMERIC U64s multiply(U64s word, u32 factor) {
-    return multiply_low_halves(word, splat(factor));
+  using Word = U32s;
+  struct Product {
+    F32s even;
+    F32s odd;
+  };
+
+  static DAVIT_NUMERIC U32s splat(u32 word) { return U32s{} + word; }
+  static DAVIT_NUMERIC Product multiply(U32s word, u32 factor) {
+    const auto pairs = bit_cast<U64s>(word);
+    const auto factors = bit_cast<U64s>(splat(factor));
+    return {bit_cast<F32s>(multiply_low_halves(pairs, factors)),
+            bit_cast<F32s>(multiply_low_halves(pairs >> 32, factors))};
   }
-  static DAVIT_NUMERIC U64s low(U64s product) { return product; }
-  static DAVIT_NUMERIC U64s high(U64s product) { return product >> 32; }
+  // Shuffled as floats, for which x86 has the one instruction.
+  static DAVIT_NUMERIC U32s low(const Product &product) {
+    return bit_cast<U32s>(shuffle<Shuffle::evens>(product.even, product.odd));
+  }
+  static DAVIT_NUMERIC U32s high(const Product &product) {
+    return bit_cast<U32s>(shuffle<Shuffle::odds>(product.even, product.odd));
+  }
 };
 
 // As numeric::ScalarMath.
