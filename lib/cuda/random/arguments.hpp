@@ -32,6 +32,14 @@ struct Source {
   DrawParameters parameters;
 };
 
+/// A move along the last axis, which takes a thread to its next piece with no division.
+struct Leap {
+  u64 pieces;
+  i64 bytes;
+  u64 elements;
+  u64 in_row;
+};
+
 /// The work is numbered through `axes`, the first fastest. The one at `row_axis`, if any, counts
 /// the pieces of a row, and has neither stride nor step. With no axes there is a single row.
 template <int Capacity>
@@ -44,12 +52,14 @@ struct Arguments {
   u64 row_extent;
   i64 row_stride;
   u64 piece_count;
+  /// Only for scattering.
+  Leap leap;
   int row_axis;
   int axis_count;
   Axis axes[Capacity];
 };
 
-/// For long rows without gaps: a piece is a tile. Few axes keep the common launch small.
+/// For long rows that run along memory: a piece is a tile. Few axes keep the common launch small.
 using TileArguments = Arguments<5>;
 /// For any layout: a piece is what one Philox block gives.
 using ScatterArguments = Arguments<DrawPlan::max_outer_axes + 1>;

@@ -92,6 +92,21 @@ Arguments arguments_for(const DrawPlan &plan, u64 row_pieces, int nearer) {
   return arguments;
 }
 
+// There is at least one axis, since a single row is tiled. Small work takes few leaps, to keep the
+// whole GPU busy.
+Leap leap_for(const ScatterArguments &arguments) {
+  constexpr u64 least_threads = 1 << 19;
+  constexpr u64 most_leaps = 16;
+  const int last = arguments.axis_count - 1;
+  const Axis &axis = arguments.axes[last];
+  const u64 leaps = std::min(pieces_of(arguments.piece_count, least_threads), most_leaps);
+  const u64 by = pieces_of(axis.extent, leaps);
+  return {.pieces = arguments.piece_count / axis.extent * by,
+          .bytes = static_cast<i64>(by * static_cast<u64>(axis.stride)),
+          .elements = by * axis.step,
+          .in_row = last == arguments.row_axis ? by : 0};
+}
+
 LaunchShape shape_for(u64 pieces, u64 pieces_per_block) {
   return {.blocks = static_cast<u32>(std::min(pieces_of(pieces, pieces_per_block), block_limit())),
           .threads = threads_per_block};
@@ -103,7 +118,11 @@ void draw(const DrawPlan &plan, const Launcher &launcher) {
   const KernelNames &names = kernel_names[static_cast<size_t>(plan.kind)];
   const auto element_bytes = static_cast<u64>(plan.element_bytes);
 
-  if (plan.row.stride == plan.element_bytes && plan.outer_count < TileArguments::capacity &&
+  const auto nearer = std::ranges::count_if(outer_axes(plan), [&](const DrawAxis &axis) {
+    return std::abs(axis.stride) < std::abs(plan.row.stride);
+  });
+
+  if (nearer == 0 && plan.outer_count < TileArguments::capacity &&
       (plan.outer_count == 0 || plan.row.extent * element_bytes >= least_tiled_row_bytes)) {
     const auto arguments = arguments_for<TileArguments>(
         plan, pieces_of(padded_row(plan), tile_bytes / element_bytes), 0);
@@ -112,12 +131,10 @@ void draw(const DrawPlan &plan, const Launcher &launcher) {
     return;
   }
 
-  const auto nearer = std::ranges::count_if(outer_axes(plan), [&](const DrawAxis &axis) {
-    return std::abs(axis.stride) < std::abs(plan.row.stride);
-  });
-  const auto arguments = arguments_for<ScatterArguments>(
+  auto arguments = arguments_for<ScatterArguments>(
       plan, pieces_of(padded_row(plan), elements_per_block(plan)), static_cast<int>(nearer));
-  launcher.launch(kernels, names.scattered, shape_for(arguments.piece_count, threads_per_block),
+  arguments.leap = leap_for(arguments);
+  launcher.launch(kernels, names.scattered, shape_for(arguments.leap.pieces, threads_per_block),
                   arguments);
 }
 

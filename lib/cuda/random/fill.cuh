@@ -59,11 +59,12 @@ __device__ __forceinline__ void copy_out(const u32 *staged, std::byte *to, int b
   const int inner_begin = min(((begin + skew + 15) & ~15) - skew, end);
   const int inner_end = max(((end + skew) & ~15) - skew, inner_begin);
   // Starting from a cache line keeps each store of the warp to whole sectors.
-#pragma unroll 1
-  for (int at = (lane * 16) - skew; at < inner_end; at += warp_threads * 16) {
-    if (at < inner_begin) continue;
-    const u32 *from = staged + (at >> 2);
-    const u32 shift = at * 8;
+#pragma unroll
+  for (int step = 0; step <= int{tile_steps}; ++step) {
+    const int at = (lane * 16) - skew + (step * int{warp_threads} * 16);
+    if (at < inner_begin || at >= inner_end) continue;
+    const u32 *from = staged + (-skew >> 2) + (lane * 4) + (step * int{warp_threads} * 4);
+    const u32 shift = -skew * 8;
     __stwb(reinterpret_cast<uint4 *>(to + at),
            uint4{__funnelshift_r(from[0], from[1], shift), __funnelshift_r(from[1], from[2], shift),
                  __funnelshift_r(from[2], from[3], shift),
@@ -74,10 +75,21 @@ __device__ __forceinline__ void copy_out(const u32 *staged, std::byte *to, int b
     to[edge] = reinterpret_cast<const std::byte *>(staged)[edge];
 }
 
-/// Each warp fills tiles of a row that has no gaps. Tiles start on Philox blocks. One that is whole
-/// and aligned goes straight to memory, and any other through shared memory.
+/// The same for a row with gaps, or a reversed one. `to` is where the first staged element belongs.
+template <class Element>
+__device__ __forceinline__ void spread_out(const Element *staged, std::byte *to, i64 stride,
+                                           int begin, int end, int lane) {
+#pragma unroll 2
+  for (int at = begin + lane; at < end; at += warp_threads)
+    *reinterpret_cast<Element *>(to + (at * stride)) = staged[at];
+}
+
+/// Each warp fills tiles of a row, which start on Philox blocks. One that is whole, aligned and
+/// without gaps goes straight to memory, and any other through shared memory.
 template <class Sampler, class Element>
 __device__ __forceinline__ void fill_tiles(const TileArguments &arguments) {
+  constexpr int size = sizeof(Element);
+  constexpr int tile_elements = tile_bytes / size;
   constexpr u32 warps = threads_per_block / warp_threads;
   constexpr u32 per_block = Sampler::Result::count;
   constexpr u32 step_blocks = warp_threads * blocks_per_vector<Sampler>;
@@ -91,34 +103,39 @@ __device__ __forceinline__ void fill_tiles(const TileArguments &arguments) {
   for (u64 index = (u64{blockIdx.x} * warps) + warp; index < arguments.piece_count;
        index += u64{gridDim.x} * warps) {
     const Piece tile = locate(arguments, index);
-    const i64 offset = (tile.number * tile_bytes) - (tile.row_first % per_block * sizeof(Element));
-    const i64 left = (arguments.row_extent * sizeof(Element)) - offset;
-    std::byte *const to = tile.row + offset;
+    const i64 column = (tile.number * tile_elements) - (tile.row_first % per_block);
+    const i64 left = arguments.row_extent - column;
+    std::byte *const to = tile.row + (column * arguments.row_stride);
     const u64 tile_block = (tile.row_first / per_block) + (tile.number * tile_blocks);
-    const u64 block = tile_block + (lane * blocks_per_vector<Sampler>);
+    u64 block = tile_block + (lane * blocks_per_vector<Sampler>);
+    const int end = static_cast<int>(max(i64{0}, min(left, i64{tile_elements})));
+    const bool dense = arguments.row_stride == size;
 
     // With no carry out of the counter's lowest word, most of two rounds is the same in each step.
-    if (offset >= 0 && left >= tile_bytes && reinterpret_cast<u64>(to) % 16 == 0 &&
-        numeric::low_word(tile_block) <= 0U - tile_blocks) {
+    if (left >= tile_elements && numeric::low_word(tile_block) <= 0U - tile_blocks) {
+      const bool direct = dense && column >= 0 && reinterpret_cast<u64>(to) % 16 == 0;
+      uint4 *const out = (direct ? reinterpret_cast<uint4 *>(to) : staging[warp]) + lane;
       Block counter = numeric::counter_of(Sampler::domain, source.stream.sequence, block);
-      uint4 *out = reinterpret_cast<uint4 *>(to) + lane;
-#pragma unroll(4 / blocks_per_vector<Sampler>)
+#pragma unroll(size == 4 ? tile_steps : 4 / blocks_per_vector<Sampler>)
       for (u32 step = 0; step < tile_steps; ++step) {
-        __stwb(out + (step * warp_threads), sample_vector<Sampler, false>(counter, source));
+        out[step * warp_threads] = sample_vector<Sampler, false>(counter, source);
         counter.word[0] += step_blocks;
       }
-      continue;
+      if (direct) continue;
+    } else {
+#pragma unroll 1
+      for (int at = lane; at * 16 < end * size; at += warp_threads, block += step_blocks)
+        staging[warp][at] = sample_vector<Sampler, true>(
+            numeric::counter_of(Sampler::domain, source.stream.sequence, block), source);
     }
 
-    const int end = static_cast<int>(max(i64{0}, min(left, i64{tile_bytes})));
-    u64 next = block;
-#pragma unroll 1
-    for (int at = lane; at * 16 < end; at += warp_threads, next += step_blocks)
-      staging[warp][at] = sample_vector<Sampler, true>(
-          numeric::counter_of(Sampler::domain, source.stream.sequence, next), source);
+    const int begin = column < 0 ? static_cast<int>(-column) : 0;
     __syncwarp();
-    copy_out(reinterpret_cast<const u32 *>(staging[warp]), to,
-             offset < 0 ? static_cast<int>(-offset) : 0, end, lane);
+    if (dense)
+      copy_out(reinterpret_cast<const u32 *>(staging[warp]), to, begin * size, end * size, lane);
+    else
+      spread_out(reinterpret_cast<const Element *>(staging[warp]), to, arguments.row_stride, begin,
+                 end, lane);
     __syncwarp();
   }
 }
@@ -137,24 +154,34 @@ __device__ __forceinline__ void store(std::byte *to, const Packed<Element> &from
   }
 }
 
-/// Each thread makes one Philox block and stores those of its elements that lie in the row.
-/// Neighbouring threads go along the axis that is nearest in memory.
-template <class Sampler, class Element>
-__device__ __forceinline__ void fill_scattered(const ScatterArguments &arguments) {
+/// Stores those elements of one Philox block that lie in its row.
+template <class Sampler>
+__device__ __forceinline__ void fill_block(const ScatterArguments &arguments, const Piece &piece) {
   constexpr u32 per_block = Sampler::Result::count;
   const Source &source = arguments.source;
-  for (u64 index = (u64{blockIdx.x} * threads_per_block) + threadIdx.x;
-       index < arguments.piece_count; index += u64{gridDim.x} * threads_per_block) {
-    const Piece piece = locate(arguments, index);
-    const u64 block = (piece.row_first / per_block) + piece.number;
-    const auto result = Sampler::sample(
-        numeric::counter_of(Sampler::domain, source.stream.sequence, block), source);
-    // Wraps before the row's start, so one comparison guards both ends.
-    const u64 column = (piece.number * per_block) - (piece.row_first % per_block);
-    std::byte *to = piece.row + (static_cast<i64>(column) * arguments.row_stride);
+  const u64 block = (piece.row_first / per_block) + piece.number;
+  const auto result =
+      Sampler::sample(numeric::counter_of(Sampler::domain, source.stream.sequence, block), source);
+  // Wraps before the row's start, so one comparison guards both ends.
+  const u64 column = (piece.number * per_block) - (piece.row_first % per_block);
+  std::byte *to = piece.row + (static_cast<i64>(column) * arguments.row_stride);
 #pragma unroll
-    for (u32 i = 0; i < per_block; ++i, to += arguments.row_stride)
-      if (column + i < arguments.row_extent) store(to, result, i);
+  for (u32 i = 0; i < per_block; ++i, to += arguments.row_stride)
+    if (column + i < arguments.row_extent) store(to, result, i);
+}
+
+/// Neighbouring threads go along the axis that is nearest in memory.
+template <class Sampler>
+__device__ __forceinline__ void fill_scattered(const ScatterArguments &arguments) {
+  const Leap &leap = arguments.leap;
+  for (u64 start = (u64{blockIdx.x} * threads_per_block) + threadIdx.x; start < leap.pieces;
+       start += u64{gridDim.x} * threads_per_block) {
+    Piece piece = locate(arguments, start);
+#pragma unroll 1
+    for (u64 index = start; index < arguments.piece_count; index += leap.pieces) {
+      fill_block<Sampler>(arguments, piece);
+      piece = {piece.row + leap.bytes, piece.row_first + leap.elements, piece.number + leap.in_row};
+    }
   }
 }
 

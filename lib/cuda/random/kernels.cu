@@ -10,7 +10,7 @@ using namespace davit::cuda::random;
   }                                                                                  \
   extern "C" __global__ void __launch_bounds__(threads_per_block)                    \
       davit_##name##_scattered(const __grid_constant__ ScatterArguments arguments) { \
-    fill_scattered<distribution<element>, element>(arguments);                       \
+    fill_scattered<distribution<element>>(arguments);                                \
   }
 
 DAVIT_DRAW_KINDS(DAVIT_DRAW_KERNELS)
