@@ -281,7 +281,7 @@ void generate(const DrawPlan &plan, uint64_t first, uint64_t count, std::byte *o
   case DrawKind::name:                                                      \
     generate_with<distribution<element>, element>(plan, first, count, out); \
     break;
-    DAVIT_DRAW_KINDS(DAVIT_DRAW_CASE) // NOLINT(bugprone-macro-parentheses): they are types
+    DAVIT_DRAW_KINDS(DAVIT_DRAW_CASE)
 #undef DAVIT_DRAW_CASE
   }
 }

@@ -37,7 +37,7 @@ constexpr u64 least_tiled_row_bytes = 1024;
 u64 block_limit() {
   static const u64 limit = [] {
     constexpr u64 largest_grid = 0x7FFFFFFF;
-    const char *setting = std::getenv("DAVIT_DRAW_BLOCKS"); // NOLINT(concurrency-mt-unsafe)
+    const char *setting = std::getenv("DAVIT_DRAW_BLOCKS");
     const u64 blocks = setting == nullptr ? 0 : std::strtoull(setting, nullptr, 10);
     return blocks == 0 ? largest_grid : std::min(blocks, largest_grid);
   }();
