@@ -1,0 +1,72 @@
+test(
+  'random-accuracy',
+  executable('random-accuracy', 'accuracy.cpp', include_directories: public_includes),
+  suite: 'random',
+  timeout: 300,
+)
+
+careless_args = cxx.get_supported_arguments('-O3', '-ffast-math', '-ffp-contract=fast')
+# Without FMA there would be nothing to fuse. The tests may run on another machine, so not `native`.
+if meson.can_run_host_binaries() and cxx.get_define('__FMA__', args: cxx.get_supported_arguments('-march=native')) != ''
+  careless_args += '-mfma'
+endif
+
+foreach name, source : {'statistics': 'statistics.c', 'formulas': 'formulas.cpp'}
+  test(
+    'random-' + name,
+    executable(
+      'random-' + name,
+      [source, random_support],
+      cpp_args: careless_args,
+      include_directories: random_support_includes,
+      dependencies: harness_dep,
+    ),
+    env: no_driver_env,
+    protocol: 'tap',
+    suite: 'random',
+    timeout: 300,
+  )
+endforeach
+
+if not have_pytest
+  subdir_done()
+endif
+
+random_pytests = {'reference': pytest_options}
+
+if get_option('examples')
+  env = python_env
+  needs = [davit_python]
+  if mpi_dep.found()
+    env.set('DAVIT_MPI_SHARDS', mpi_shards.full_path())
+    needs += mpi_shards
+  endif
+  random_pytests += {'mpi': pytest_options + {'env': env, 'depends': needs}}
+endif
+
+if have_cuda
+  user_kernels = custom_target(
+    input: 'user_kernels.cu',
+    output: 'user_kernels.ptx',
+    depfile: 'user_kernels.d',
+    command: [
+      nvcc, '-ptx', '-std=c++17', '--use_fast_math', '-arch=compute_@0@'.format(oldest_architecture),
+      '-I', meson.project_source_root() / 'include',
+      '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
+    ],
+    build_by_default: true,
+  )
+  env = python_env
+  env.set('DAVIT_USER_KERNELS', user_kernels.full_path())
+  random_pytests += {'user_kernels': pytest_options + {'env': env, 'depends': [davit_python, user_kernels]}}
+endif
+
+foreach name, options : random_pytests
+  test(
+    'random-' + name.replace('_', '-'),
+    python,
+    args: [pytest_tap, files('test_@0@.py'.format(name))],
+    suite: 'random',
+    kwargs: options,
+  )
+endforeach
