@@ -142,7 +142,7 @@ TEST_EACH_GPU(a_failed_launch_leaves_the_position) {
   const davit_rng rng = rng_at(on->device, 7);
   const davit_tensor tensor = new_vector(on->device, DAVIT_UINT64, 8, NULL);
   enum { OUT_OF_RESOURCES = 701 };
-  (driver->fail)("cuLaunchKernel", 1, 0, OUT_OF_RESOURCES);
+  driver->start_failing("cuLaunchKernel", 1, 0, OUT_OF_RESOURCES);
   davit_error *error = davit_rng_bits(rng, tensor, NULL, 0);
   assert_non_null(driver->stop_failing());
   assert_error(error, DAVIT_ERROR_DRIVER, "");
