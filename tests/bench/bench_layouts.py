@@ -102,7 +102,7 @@ def growth(device: davit.Device, side: int) -> Iterator[Row]:
         before = davit.memory_stats(device).in_use_bytes
         source = noise((rows, side), "float32", device).permute((1, 0))
         destination = source.contiguous()
-        seconds = clock(lambda: destination.copy_(source))
+        seconds = clock(lambda: destination.copy_(source), repeats=5, warm_up=1)
         held = davit.memory_stats(device).in_use_bytes - before
         return seconds / source.nbytes * 1e12, held / source.nbytes
 
@@ -156,11 +156,10 @@ def cpu_transpose(side: int = 8192) -> Row:
 
 
 def rows() -> Iterator[Row | Skip]:
-    davit.set_threads(1)
-    yield cpu_transpose()
-    yield from growth(davit.device("cpu"), 6000)
-    davit.set_threads(0)
     if device := gpu():
         yield from gpu_rows(device)
     else:
         yield Skip("layouts on the GPU", "needs a GPU")
+    davit.set_threads(1)
+    yield cpu_transpose()
+    yield from growth(davit.device("cpu"), 5000)

@@ -63,7 +63,8 @@ struct Side {
 struct Tiling {
   Side columns;
   Side rows;
-  // The columns' tiles, the rows' tiles, then the axes that no tile spans.
+  // The rows' tiles, the columns' tiles, then the axes that no tile spans. In this order a tile
+  // goes on reading where the last one stopped, in pages that are still mapped in the TLB.
   std::vector<CopyAxis> grid;
 
   explicit Tiling(const CopyLayout &layout) {
@@ -80,7 +81,7 @@ struct Tiling {
       if (!rows.take(layout.axes[order[i]], limit)) break;
     }
 
-    grid = {columns.tiles, rows.tiles};
+    grid = {rows.tiles, columns.tiles};
     for (int k = column_axes; k < layout.rank; ++k)
       if (!in_rows[k]) grid.push_back(layout.axes[k]);
   }
@@ -141,8 +142,8 @@ public:
                             layout_.source + place.source(),
                             row_sources_.data(),
                             column_sources_.data(),
-                            tiling_.rows.count_at(place.position(1)),
-                            tiling_.columns.count_at(place.position(0))};
+                            tiling_.rows.count_at(place.position(0)),
+                            tiling_.columns.count_at(place.position(1))};
       gather(tile);
       write(tile, layout_.destination + place.destination());
     }
