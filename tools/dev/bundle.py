@@ -40,10 +40,12 @@ def portable(text: str, build: Path) -> str:
 
 
 def _describe(test: dict[str, Any], build: Path) -> dict[str, Any]:
+    # Meson puts ccache before a compiler's name, and the host may not have it.
+    command = [word for word in test["cmd"] if Path(word).name != "ccache"]
     return {
         "name": test["name"],
         "suites": [suite.partition(":")[2] for suite in test["suite"]],
-        "command": [portable(word, build) for word in test["cmd"]],
+        "command": [portable(word, build) for word in command],
         "environment": {name: portable(value, build) for name, value in test["env"].items()},
         "folder": portable(test["workdir"] or str(build), build),
         "timeout": test["timeout"],

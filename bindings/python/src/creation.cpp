@@ -94,7 +94,8 @@ Tensor asarray(handle source, handle dtype, handle device, std::optional<bool> c
 } // namespace
 
 void define_creation(nb::module_ &module) {
-  const auto define = [&](const char *name, auto function, const char *help, auto... leading) {
+  const auto define = [&](const char *name, auto function, const char *help,
+                          const auto &...leading) {
     module.def(name, function, leading..., optional("device"), nb::kw_only(), optional("memory"),
                optional("stream"), help);
   };

@@ -17,7 +17,7 @@ void *current_stream_of(nb::handle array, int32_t index) {
   return stream;
 }
 
-nb::object ask_for_capsule(nb::handle array, nb::dict keywords) {
+nb::object ask_for_capsule(nb::handle array, const nb::dict &keywords) {
   const nb::object method = array.attr("__dlpack__");
   try {
     return method("max_version"_a = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION),

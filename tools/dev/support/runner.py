@@ -14,6 +14,10 @@ from pathlib import Path
 from dev.support import tally
 
 EXCERPT_LINES = 30
+# Lines of TAP, a child process's too, that say nothing about a failure.
+_FRAMING = re.compile(
+    r"(# child: )?\s*(TAP version|1\.\.|# note:|severity:|(---|\.{3}|message: \|-)?$)"
+)
 
 
 @dataclass
@@ -68,7 +72,7 @@ def run_one(test: Test, timeout: float | None) -> Outcome:
 
 def _excerpt(outcome: Outcome) -> list[str]:
     """What went wrong, without the cases that passed, bar the last: a crash comes after it."""
-    lines = [line[:220] for line in outcome.output.splitlines() if line.strip()]
+    lines = [line[:220] for line in outcome.output.splitlines() if not _FRAMING.match(line)]
     passes = [i for i, line in enumerate(lines) if re.match(r"ok\b", line)]
     hidden = set(passes[:-1])
     lines = [line for i, line in enumerate(lines) if i not in hidden]
