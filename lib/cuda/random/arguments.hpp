@@ -52,6 +52,8 @@ struct Arguments {
   u64 row_extent;
   i64 row_stride;
   u64 piece_count;
+  /// Only for tiles: how many need no locating, being whole and aligned in a single dense row.
+  u64 plain_tiles;
   /// Only for scattering.
   Leap leap;
   int row_axis;

@@ -67,6 +67,13 @@ u64 padded_row(const DrawPlan &plan) {
   return plan.row.extent + (rows_start_alike ? plan.first % per_block : per_block - 1);
 }
 
+u64 plain_tiles(const DrawPlan &plan) {
+  const bool is_plain = plan.outer_count == 0 && plan.row.stride == plan.element_bytes &&
+                        plan.first % elements_per_block(plan) == 0 &&
+                        reinterpret_cast<uintptr_t>(plan.address) % 16 == 0;
+  return is_plain ? plan.row.extent * plan.element_bytes / tile_bytes : 0;
+}
+
 // The pieces of a row are numbered after the first `nearer` outer axes.
 template <class Arguments>
 Arguments arguments_for(const DrawPlan &plan, u64 row_pieces, int nearer) {
@@ -124,8 +131,9 @@ void draw(const DrawPlan &plan, const Launcher &launcher) {
 
   if (nearer == 0 && plan.outer_count < TileArguments::capacity &&
       (plan.outer_count == 0 || plan.row.extent * element_bytes >= least_tiled_row_bytes)) {
-    const auto arguments = arguments_for<TileArguments>(
+    auto arguments = arguments_for<TileArguments>(
         plan, pieces_of(padded_row(plan), tile_bytes / element_bytes), 0);
+    arguments.plain_tiles = plain_tiles(plan);
     launcher.launch(kernels, names.tiles,
                     shape_for(arguments.piece_count, threads_per_block / warp_threads), arguments);
     return;

@@ -84,59 +84,89 @@ __device__ __forceinline__ void spread_out(const Element *staged, std::byte *to,
     *reinterpret_cast<Element *>(to + (at * stride)) = staged[at];
 }
 
-/// Each warp fills tiles of a row, which start on Philox blocks. One that is whole, aligned and
-/// without gaps goes straight to memory, and any other through shared memory.
+/// The Philox blocks that a warp makes in one step, and in one tile.
+template <class Sampler>
+constexpr u32 step_blocks = warp_threads * blocks_per_vector<Sampler>;
+template <class Sampler>
+constexpr u32 tile_blocks = tile_steps * step_blocks<Sampler>;
+
+/// With no carry out of the counter's lowest word, most of two rounds is the same in each step.
+template <class Sampler>
+__device__ __forceinline__ bool has_no_carry(u64 tile_block) {
+  return numeric::low_word(tile_block) <= 0U - tile_blocks<Sampler>;
+}
+
+/// A thread's share of a whole tile that has no carry. `out` may be in shared memory.
+template <class Sampler, u32 UnrolledBlocks>
+__device__ __forceinline__ void sample_tile(uint4 *out, u64 block, const Source &source) {
+  Block counter = numeric::counter_of(Sampler::domain, source.stream.sequence, block);
+#pragma unroll(UnrolledBlocks / blocks_per_vector<Sampler>)
+  for (u32 step = 0; step < tile_steps; ++step) {
+    out[step * warp_threads] = sample_vector<Sampler, false>(counter, source);
+    counter.word[0] += step_blocks<Sampler>;
+  }
+}
+
+/// Any tile. One that is whole, aligned and without gaps goes straight to memory, and any other
+/// through `staging`.
 template <class Sampler, class Element>
-__device__ __forceinline__ void fill_tiles(const TileArguments &arguments) {
+__device__ __forceinline__ void fill_tile(const TileArguments &arguments, const Piece &tile,
+                                          uint4 *staging, u32 lane) {
   constexpr int size = sizeof(Element);
   constexpr int tile_elements = tile_bytes / size;
-  constexpr u32 warps = threads_per_block / warp_threads;
   constexpr u32 per_block = Sampler::Result::count;
-  constexpr u32 step_blocks = warp_threads * blocks_per_vector<Sampler>;
-  constexpr u32 tile_blocks = tile_steps * step_blocks;
+  const Source &source = arguments.source;
+  const i64 column = (tile.number * tile_elements) - (tile.row_first % per_block);
+  const i64 left = arguments.row_extent - column;
+  std::byte *const to = tile.row + (column * arguments.row_stride);
+  const u64 tile_block = (tile.row_first / per_block) + (tile.number * tile_blocks<Sampler>);
+  u64 block = tile_block + (lane * blocks_per_vector<Sampler>);
+  const int end = static_cast<int>(max(i64{0}, min(left, i64{tile_elements})));
+  const bool dense = arguments.row_stride == size;
+
+  if (left >= tile_elements && has_no_carry<Sampler>(tile_block)) {
+    const bool direct = dense && column >= 0 && reinterpret_cast<u64>(to) % 16 == 0;
+    sample_tile<Sampler, 4>((direct ? reinterpret_cast<uint4 *>(to) : staging) + lane, block,
+                            source);
+    if (direct) return;
+  } else {
+#pragma unroll 1
+    for (int at = lane; at * 16 < end * size; at += warp_threads, block += step_blocks<Sampler>)
+      staging[at] = sample_vector<Sampler, true>(
+          numeric::counter_of(Sampler::domain, source.stream.sequence, block), source);
+  }
+
+  const int begin = column < 0 ? static_cast<int>(-column) : 0;
+  __syncwarp();
+  if (dense)
+    copy_out(reinterpret_cast<const u32 *>(staging), to, begin * size, end * size, lane);
+  else
+    spread_out(reinterpret_cast<const Element *>(staging), to, arguments.row_stride, begin, end,
+               lane);
+  __syncwarp();
+}
+
+/// Each warp fills tiles of a row, which start on Philox blocks.
+template <class Sampler, class Element>
+__device__ __forceinline__ void fill_tiles(const TileArguments &arguments) {
+  constexpr u32 warps = threads_per_block / warp_threads;
   // copy_out reads one word past the bytes that it needs.
   __shared__ uint4 staging[warps][(tile_bytes / 16) + 1];
 
-  const Source &source = arguments.source;
   const u32 lane = threadIdx.x % warp_threads;
   const u32 warp = threadIdx.x / warp_threads;
   for (u64 index = (u64{blockIdx.x} * warps) + warp; index < arguments.piece_count;
        index += u64{gridDim.x} * warps) {
-    const Piece tile = locate(arguments, index);
-    const i64 column = (tile.number * tile_elements) - (tile.row_first % per_block);
-    const i64 left = arguments.row_extent - column;
-    std::byte *const to = tile.row + (column * arguments.row_stride);
-    const u64 tile_block = (tile.row_first / per_block) + (tile.number * tile_blocks);
-    u64 block = tile_block + (lane * blocks_per_vector<Sampler>);
-    const int end = static_cast<int>(max(i64{0}, min(left, i64{tile_elements})));
-    const bool dense = arguments.row_stride == size;
-
-    // With no carry out of the counter's lowest word, most of two rounds is the same in each step.
-    if (left >= tile_elements && numeric::low_word(tile_block) <= 0U - tile_blocks) {
-      const bool direct = dense && column >= 0 && reinterpret_cast<u64>(to) % 16 == 0;
-      uint4 *const out = (direct ? reinterpret_cast<uint4 *>(to) : staging[warp]) + lane;
-      Block counter = numeric::counter_of(Sampler::domain, source.stream.sequence, block);
-#pragma unroll(size == 4 ? tile_steps : 4 / blocks_per_vector<Sampler>)
-      for (u32 step = 0; step < tile_steps; ++step) {
-        out[step * warp_threads] = sample_vector<Sampler, false>(counter, source);
-        counter.word[0] += step_blocks;
-      }
-      if (direct) continue;
+    const u64 block = (arguments.first / Sampler::Result::count) + (index * tile_blocks<Sampler>);
+    if (index < arguments.plain_tiles && has_no_carry<Sampler>(block)) {
+      uint4 *const out = reinterpret_cast<uint4 *>(arguments.address + (index * tile_bytes)) + lane;
+      __builtin_assume(__isGlobal(out));
+      // Unrolling further was measured to pay only for 32-bit elements.
+      sample_tile<Sampler, sizeof(Element) == 4 ? 8 : 4>(
+          out, block + (lane * blocks_per_vector<Sampler>), arguments.source);
     } else {
-#pragma unroll 1
-      for (int at = lane; at * 16 < end * size; at += warp_threads, block += step_blocks)
-        staging[warp][at] = sample_vector<Sampler, true>(
-            numeric::counter_of(Sampler::domain, source.stream.sequence, block), source);
+      fill_tile<Sampler, Element>(arguments, locate(arguments, index), staging[warp], lane);
     }
-
-    const int begin = column < 0 ? static_cast<int>(-column) : 0;
-    __syncwarp();
-    if (dense)
-      copy_out(reinterpret_cast<const u32 *>(staging[warp]), to, begin * size, end * size, lane);
-    else
-      spread_out(reinterpret_cast<const Element *>(staging[warp]), to, arguments.row_stride, begin,
-                 end, lane);
-    __syncwarp();
   }
 }
 
