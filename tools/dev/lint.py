@@ -44,10 +44,10 @@ def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
             ["clang-format", *(["-i"] if fix else ["--dry-run", "--Werror"])], c_family
         ),
         "includes": lambda: _includes_point_one_way(c_family),
-        "ruff check": lambda: _tool(["ruff", "check", "-q", *(["--fix"] if fix else [])], python),
         "ruff format": lambda: _tool(
             ["ruff", "format", "-q", *([] if fix else ["--diff"])], python
         ),
+        "ruff check": lambda: _tool(["ruff", "check", "-q", *(["--fix"] if fix else [])], python),
         "mypy": lambda: _tool(
             ["mypy", "--no-error-summary"], [p for p in python if not _is_test(p)]
         ),
