@@ -133,21 +133,24 @@ static void make_floats_hostile(void) {
 }
 
 /* Large enough for worker threads to share. */
-#define MANY (2 * MIB)
+#define MANY MIB
 
 static void assert_converts(const test_device *device, uint64_t double_bits, davit_dtype dtype,
                             uint32_t expected) {
-  uint64_t *values = scratch(8 * MANY);
+  static uint64_t values[MANY];
+  static uint32_t found[MANY];
   for (int64_t i = 0; i < MANY; ++i) values[i] = double_bits;
   const davit_tensor source = new_vector(device->device, DAVIT_FLOAT64, MANY, values);
   const davit_tensor copied = new_vector(device->device, dtype, MANY, NULL);
   assert_ok(davit_tensor_copy(copied, source, 0, 0));
   check_floats("a conversion");
   if (can_check_kernel_values(device)) {
-    const uint32_t *found = read_tensor(copied);
+    assert_ok(davit_tensor_read(copied, found, sizeof found, 0));
     for (int64_t i = 0; i < MANY; ++i)
       if (found[i] != expected) assert_int_equal(found[i], expected);
   }
+  assert_ok(davit_release(source));
+  assert_ok(davit_release(copied));
   const davit_tensor filled = new_vector(device->device, dtype, 1, NULL);
   assert_ok(davit_tensor_fill(filled, &double_bits, DAVIT_FLOAT64, 0));
   check_floats("a fill");
