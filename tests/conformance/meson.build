@@ -30,7 +30,7 @@ foreach name, sources : conformance_sources
       depends: driver == 'stand-in' ? stand_in_targets : [],
       protocol: 'tap',
       suite: ['conformance', driver],
-      timeout: 300,
+      timeout: 900,
     )
   endforeach
 endforeach

@@ -249,12 +249,12 @@ static void run_closing(void) {
   davit_tensor outside = 0;
   STEP(davit_tensor_to(tensor, first, 0, 0, 0, 0, &outside));
   *slot() = outside;
-  int64_t count = 0;
-  davit_handle *listed = slot();
-  STEP(davit_context_list(first, listed, 1, &count));
   STEP(davit_context_close(*context));
   for (int i = inside - 1; held[i] != outside; ++i) held[i] = 0;
   expect_words(outside, 8, 0);
+  int64_t count = 0;
+  davit_handle *listed = slot();
+  STEP(davit_context_list(first, listed, 1, &count));
   STEP(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
 }
 
