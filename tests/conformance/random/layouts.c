@@ -183,6 +183,7 @@ TEST_EACH_DEVICE(draws_go_past_32_bit_counts) {
   const draw_spec spec = BITS_OF(UINT8);
   const int64_t count = (4 * GIB) + 5;
   if (!kernels_run_on(on)) skip_because("the stand-in runs no kernels");
+  if (stand_in()) skip_because("4 GiB on the CPU is left to the runs without the stand-in");
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   skip_because("4 GiB of draws take minutes under a sanitizer");
 #endif
