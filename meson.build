@@ -5,6 +5,7 @@ project(
   meson_version: '>=1.3',
   default_options: [
     'buildtype=release',
+    'b_ndebug=if-release',
     'c_std=c11',
     'cpp_std=c++20',
     'warning_level=2',

@@ -18,6 +18,7 @@ subdir('api')
 davit_includes = [public_includes, include_directories('.')]
 # Random values and conversions must not depend on the compiler's taste for fusing.
 davit_args = cxx.get_supported_arguments('-ffp-contract=off', '-fno-fast-math', '-fno-math-errno')
+davit_args += cxx.get_supported_arguments('-fno-plt')
 davit_args += '-DDAVIT_VERSION_TEXT="@0@"'.format(meson.project_version())
 system_deps = [dependency('threads'), dependency('dl')]
 part_options = {

@@ -64,16 +64,18 @@ davit_error *davit_context_list(davit_device device, davit_context *contexts, in
 // Push and pop skip the floating-point guard, which would double their cost. What they reach that
 // needs one, such as starting the driver or a context, has its own.
 davit_error *davit_context_push(davit_place place) {
-  davit_error *error = light_call([&] {
-    if (!try_push_again(place)) push_context(context_for(place), place);
-  });
+  bool is_pushed = false;
+  if (davit_error *error = light_call([&] { is_pushed = try_push_again(place); })) return error;
+  if (is_pushed) return nullptr;
+  davit_error *error = light_call([&] { push_context(context_for(place), place); });
   AfterCall::run_all();
   return error;
 }
 
 davit_error *davit_context_pop() {
-  davit_error *error = light_call(pop_context);
-  AfterCall::run_all();
+  bool may_have_deferred = true;
+  davit_error *error = light_call([&] { may_have_deferred = pop_context(); });
+  if (may_have_deferred) AfterCall::run_all();
   return error;
 }
 

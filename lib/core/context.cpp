@@ -22,14 +22,14 @@ struct {
 } // namespace
 
 Context::Context(Device &device, davit_context_kind kind, std::unique_ptr<Engine> engine)
-    : device(device), kind(kind), id(next_id++), engine_(std::move(engine)),
+    : Object(Listed{}), device(device), kind(kind), id(next_id++), engine_(std::move(engine)),
       driver_stack_(engine_->driver_stack()), default_queue_(engine_->adopt_queue(nullptr)),
       heap_(*this) {
   log(DAVIT_LOG_INFO, "opened the context ", *this);
 }
 
-void Context::require_open() const {
-  if (is_closed()) fail(DAVIT_ERROR_CLOSED, "the context ", *this, " has been closed");
+void Context::refuse_closed() const {
+  fail(DAVIT_ERROR_CLOSED, "the context ", *this, " has been closed");
 }
 
 void Context::on_teardown(davit_callback callback, void *user) {

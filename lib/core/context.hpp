@@ -31,7 +31,9 @@ public:
 
   bool may_close() const noexcept { return kind != DAVIT_CONTEXT_PRIMARY || has_teardowns_; }
   bool is_closed() const noexcept { return is_closed_; }
-  void require_open() const;
+  void require_open() const {
+    if (is_closed()) refuse_closed();
+  }
   void on_teardown(davit_callback callback, void *user);
   // Waits, runs the teardown callbacks and ends every handle. The caller holds a reference.
   void close();
@@ -46,6 +48,7 @@ private:
   };
 
   ~Context() override = default;
+  [[noreturn]] void refuse_closed() const;
   void last_release() noexcept override;
   void run() noexcept override;
   void run_teardowns() noexcept;

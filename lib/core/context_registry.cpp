@@ -1,5 +1,6 @@
 #include "core/context_registry.hpp"
 
+#include "core/context_stack.hpp"
 #include "platform/float_state.hpp"
 #include "platform/short_lock.hpp"
 
@@ -95,6 +96,7 @@ void for_each_context(void (*visit)(Context &)) {
 }
 
 void release_idle_primary(Device &device) noexcept {
+  forget_popped_contexts();
   Ref<Context> idle;
   const ShortLock lock(&registry);
   if (registry.open == nullptr) return;

@@ -9,9 +9,12 @@ namespace davit {
 
 // `place` is the handle that named the context, if any.
 void push_context(Ref<Context> context, davit_place place = 0);
-// Pushes the innermost context once more if this same handle pushed it, which saves the look-up.
+// Pushes with no look-up if this same handle made the innermost push, or the one last popped.
 bool try_push_again(davit_place place);
-void pop_context();
+// Tells whether it dropped a reference, which may have left work for the end of the call.
+bool pop_context();
+// Drops the references that threads keep to the primary contexts that they last popped.
+void forget_popped_contexts() noexcept;
 
 // Null if none is pushed.
 Context *innermost_context() noexcept;

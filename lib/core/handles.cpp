@@ -20,6 +20,8 @@ struct Slot {
   davit_handle handle = 0;
   Object *object = nullptr;
   uint64_t serial = 0;
+  // The same, but 0 after a release, and readable with no lock.
+  std::atomic<davit_handle> live_handle{0};
   // Guarded by the table's.
   uint32_t next_free = no_slot;
 };
@@ -78,7 +80,7 @@ const char *kind_name(Kind kind) noexcept {
   return kind <= Kind::rng ? names[static_cast<size_t>(kind)] : names[0];
 }
 
-davit_handle publish_object(Kind kind, Ref<Object> object) {
+davit_handle publish_object(Kind kind, Ref<Object> object, davit_handle *note) {
   uint64_t serial = 0;
   const uint32_t index = claim_slot(serial);
   if (index == no_slot)
@@ -96,6 +98,8 @@ davit_handle publish_object(Kind kind, Ref<Object> object) {
     handle = slot.handle = compose_handle(kind, generation_of(slot.handle) + 1, index);
     slot.object = object.leak();
     slot.serial = serial;
+    slot.live_handle.store(handle, std::memory_order_release);
+    if (note != nullptr) *note = handle;
   }
   // Checked afterwards: either the close sees this handle, or this sees the close.
   if (kept && context.is_closed()) {
@@ -112,11 +116,9 @@ Ref<Object> find_object(davit_handle handle) noexcept {
   return Ref(slot->handle == handle ? slot->object : nullptr);
 }
 
-bool is_live(davit_handle handle) noexcept {
-  Slot *slot = slot_at(slot_of(handle));
-  if (slot == nullptr) return false;
-  const ShortLock lock(slot);
-  return slot->handle == handle && slot->object != nullptr;
+const std::atomic<davit_handle> *witness_of(davit_handle handle) noexcept {
+  const Slot *slot = slot_at(slot_of(handle));
+  return slot != nullptr ? &slot->live_handle : nullptr;
 }
 
 Ref<Object> withdraw_object(davit_handle handle) noexcept {
@@ -125,7 +127,9 @@ Ref<Object> withdraw_object(davit_handle handle) noexcept {
   Object *object = nullptr;
   {
     const ShortLock lock(slot);
-    if (slot->handle == handle) object = std::exchange(slot->object, nullptr);
+    if (slot->handle != handle) return nullptr;
+    object = std::exchange(slot->object, nullptr);
+    slot->live_handle.store(0, std::memory_order_release);
   }
   if (object != nullptr) {
     const ShortLock lock(&table);

@@ -22,6 +22,10 @@ public:
   virtual Context &context() noexcept = 0;
   // What the report says after its kind and context. Must not call the driver.
   virtual std::string describe() const { return {}; }
+
+protected:
+  Object() = default;
+  explicit Object(Listed tag) noexcept : Counted(tag) {}
 };
 
 // A handle is kind, generation and slot, from the top bit down.
@@ -37,11 +41,18 @@ constexpr uint32_t slot_of(davit_handle handle) noexcept { return handle & (max_
 const char *kind_name(Kind kind) noexcept;
 
 // Gives the object a new handle. Refuses if its context has been closed, unless it is a borrow.
-davit_handle publish_object(Kind kind, Ref<Object> object);
+// `note`, if given, gets the handle before any other thread can use it.
+davit_handle publish_object(Kind kind, Ref<Object> object, davit_handle *note = nullptr);
 // These give null for anything but a live handle.
 Ref<Object> find_object(davit_handle handle) noexcept;
 Ref<Object> withdraw_object(davit_handle handle) noexcept;
-bool is_live(davit_handle handle) noexcept;
+// A word that holds the handle for as long as it is live, and never goes away. Null if it is
+// forged.
+const std::atomic<davit_handle> *witness_of(davit_handle handle) noexcept;
+inline bool is_live(davit_handle handle) noexcept {
+  const std::atomic<davit_handle> *witness = witness_of(handle);
+  return witness != nullptr && handle != 0 && *witness == handle;
+}
 
 // Says what is wrong with the argument called `name`. Kind::none expects any kind.
 [[noreturn]] void refuse_handle(davit_handle handle, Kind expected, const char *name);

@@ -96,7 +96,7 @@ Ref<Block> Heap::allocate(davit_memory memory, int64_t bytes, Queue &queue) {
   poll();
   if (needs_settling_.load(std::memory_order_relaxed)) settle();
   if (Block *cached = take_cached(memory, rounded, queue)) {
-    cached->retain();
+    cached->revive();
     return hand_out(cached);
   }
 

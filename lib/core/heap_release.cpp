@@ -90,7 +90,14 @@ void Heap::free_in_order(Block &block) {
   Ref<Queue> queue(block.usage.sole_queue());
   if (!queue || queue->is_capturing()) {
     // A stream of the Heap's own does the waiting, so that none of the caller's is held up.
-    queue = housekeeping_queue();
+    try {
+      queue = housekeeping_queue();
+    } catch (const std::bad_alloc &) {
+      // With nothing to wait for, any stream will do, and the context may be about to go.
+      if (block.fence || !block.usage.is_empty()) throw;
+      queue = Ref(&context_.default_queue());
+      queue->refuse_capture();
+    }
     if (block.fence) queue->wait_for(*block.fence);
     block.usage.order(*queue, Access::write);
   }

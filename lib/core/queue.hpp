@@ -69,7 +69,7 @@ public:
   static Ref<Queue> find_owned(const Engine &engine, void *raw);
 
 protected:
-  Queue(Engine &engine, const Traits &traits) : engine(engine), traits(traits) {}
+  Queue(Engine &engine, const Traits &traits) : Counted(Listed{}), engine(engine), traits(traits) {}
   void last_release() noexcept override;
   virtual void drain() = 0;
   virtual bool is_drained() = 0;

@@ -16,9 +16,14 @@ public:
 
   void retain() noexcept { count_.fetch_add(1, std::memory_order_relaxed); }
   void release() noexcept {
-    if (count_.fetch_sub(1, std::memory_order_acq_rel) == 1) last_release();
+    // A sole holder needs no locked instruction, unless a list can hand out another reference.
+    if ((!is_listed_ && count_.load(std::memory_order_acquire) == 1) ||
+        count_.fetch_sub(1, std::memory_order_acq_rel) == 1)
+      last_release();
   }
-  // Fails once the last reference has gone.
+  // Gives the first reference again to an object that outlived its last.
+  void revive() noexcept { count_.store(1, std::memory_order_relaxed); }
+  // For a listed object. Fails once the last reference has gone.
   bool try_retain() noexcept {
     int64_t count = count_.load(std::memory_order_relaxed);
     while (count > 0 && !count_.compare_exchange_weak(count, count + 1)) {
@@ -28,12 +33,17 @@ public:
   bool has_one_reference() const noexcept { return count_ == 1; }
 
 protected:
+  struct Listed {};
+
   Counted() = default;
+  // For an object that is found through a list that holds no reference to it.
+  explicit Counted(Listed /*tag*/) noexcept : is_listed_(true) {}
   virtual ~Counted() = default;
   virtual void last_release() noexcept { delete this; }
 
 private:
   std::atomic<int64_t> count_{1};
+  const bool is_listed_ = false;
 };
 
 template <class T>

@@ -13,33 +13,30 @@ std::atomic<uint64_t> next_id{1};
 } // namespace
 
 Storage::Storage(Ref<Block> block, void *begin, int64_t bytes) noexcept
-    : block(std::move(block)), begin(static_cast<std::byte *>(begin)), bytes(bytes), id(next_id++) {
+    : block(std::move(block)), begin(static_cast<std::byte *>(begin)), bytes(bytes) {}
+
+uint64_t Storage::id() noexcept {
+  uint64_t none = 0;
+  if (id_ == 0) id_.compare_exchange_strong(none, next_id++);
+  return id_;
 }
 
 void Storage::track(davit_handle handle) {
-  std::vector<davit_handle> to_check;
   {
     const ShortLock lock(this);
     if (!is_freed_) {
-      if (first_handle_ == 0) {
-        first_handle_ = handle;
-        return;
+      if (other_handles_.size() >= prune_at_) {
+        std::erase_if(other_handles_, [](davit_handle other) { return !is_live(other); });
+        prune_at_ = 2 * other_handles_.size() + least_to_prune;
       }
-      other_handles_.push_back(handle);
-      if (other_handles_.size() < prune_at_) return;
-      to_check = other_handles_;
+      if (first_handle_ == 0)
+        first_handle_ = handle;
+      else
+        other_handles_.push_back(handle);
+      return;
     }
   }
-  if (to_check.empty())
-    fail(DAVIT_ERROR_INVALID_HANDLE, "the tensor is stale: its storage has been freed");
-
-  // Looking at handles takes their locks, so it is done on a copy.
-  std::erase_if(to_check, is_live);
-  std::ranges::sort(to_check);
-  const ShortLock lock(this);
-  std::erase_if(other_handles_,
-                [&](davit_handle other) { return std::ranges::binary_search(to_check, other); });
-  prune_at_ = 2 * other_handles_.size() + least_to_prune;
+  fail(DAVIT_ERROR_INVALID_HANDLE, "the tensor is stale: its storage has been freed");
 }
 
 void Storage::free() noexcept {

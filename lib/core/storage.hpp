@@ -15,8 +15,13 @@ public:
   const Ref<Block> block;
   std::byte *const begin;
   const int64_t bytes;
-  const uint64_t id;
 
+  // Given out on first request.
+  uint64_t id() noexcept;
+  // Where the first handle of a storage that no other thread knows of is noted, or else null.
+  davit_handle *unshared_handle() noexcept {
+    return has_one_reference() && first_handle_ == 0 ? &first_handle_ : nullptr;
+  }
   // Remembers a tensor's handle for free(). Refuses if that has already happened.
   void track(davit_handle handle);
   // Ends every tracked handle.
@@ -26,6 +31,7 @@ public:
 private:
   static constexpr size_t least_to_prune = 16;
 
+  std::atomic<uint64_t> id_{0};
   // Guarded by ShortLock. Releasing a handle does not come here; stale ones are pruned instead.
   davit_handle first_handle_ = 0;
   std::vector<davit_handle> other_handles_;

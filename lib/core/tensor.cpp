@@ -16,7 +16,7 @@ std::string Tensor::describe() const {
 davit_tensor_info Tensor::info() const {
   davit_tensor_info result{};
   result.device = block().context->device.handle();
-  result.storage_id = storage->id;
+  result.storage_id = storage->id();
   result.address = data;
   result.element_count = layout.count();
   result.byte_count = layout.byte_count();
@@ -44,6 +44,8 @@ void Tensor::require_writable(const char *name) const {
 }
 
 davit_tensor publish(Ref<Tensor> tensor) {
+  if (davit_handle *note = tensor->storage->unshared_handle())
+    return publish_object(Kind::tensor, std::move(tensor), note);
   // Held here, as another thread may close the context as soon as the handle exists.
   const Ref<Storage> storage = tensor->storage;
   const davit_tensor handle = publish_object(Kind::tensor, std::move(tensor));

@@ -11,14 +11,16 @@
 namespace davit::cuda {
 
 constinit Driver driver;
+constinit std::atomic<uint32_t> detail::starting_generation{0};
+constinit std::atomic<bool> detail::is_exiting{false};
 
 namespace {
 
 // Kernels need a driver of their toolkit's major version.
 constexpr int least_driver_version = CUDA_VERSION / 1000 * 1000;
 
-std::atomic<uint32_t> starting_generation{0};
-std::atomic<bool> is_exiting{false};
+using detail::is_exiting;
+using detail::starting_generation;
 
 std::string version_text(int version) { return text(version / 1000, ".", version % 1000 / 10); }
 
@@ -147,15 +149,6 @@ DriverStatus start_driver() {
   return status;
 }
 
-bool is_forked() noexcept {
-  const uint32_t generation = starting_generation.load(std::memory_order_relaxed);
-  return generation != 0 && generation != platform::fork_generation();
-}
-
-bool is_driver_reachable() noexcept {
-  return !is_forked() && !is_exiting.load(std::memory_order_relaxed);
-}
-
 const char *unreachable_reason() noexcept {
   return is_forked()
              ? "this process was forked after CUDA had started, and a GPU cannot be used in "
@@ -163,8 +156,7 @@ const char *unreachable_reason() noexcept {
              : "the process is exiting, and the driver has shut down";
 }
 
-void require_driver_reachable() {
-  if (is_driver_reachable()) return;
+void detail::refuse_unreachable() {
   if (is_forked()) fail(DAVIT_ERROR_FORKED, unreachable_reason());
   throw Error(DAVIT_ERROR_DRIVER, unreachable_reason(), CUDA_ERROR_DEINITIALIZED);
 }

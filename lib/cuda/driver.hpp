@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/driver_symbols.hpp"
+#include "platform/process.hpp"
 
 #include <davit/device.h>
 
@@ -35,11 +36,25 @@ struct DriverStatus {
 // Loads and initialises the driver. One thread at a time.
 DriverStatus start_driver();
 
+namespace detail {
+// The fork generation in which start_driver() began, or 0.
+extern std::atomic<uint32_t> starting_generation;
+extern std::atomic<bool> is_exiting;
+[[noreturn]] void refuse_unreachable();
+} // namespace detail
+
 // True in a child forked after start_driver() began, where the driver's locks may be held for ever.
-bool is_forked() noexcept;
+inline bool is_forked() noexcept {
+  const uint32_t generation = detail::starting_generation.load(std::memory_order_relaxed);
+  return generation != 0 && generation != platform::fork_generation();
+}
 // False there, and once the process is exiting, when a call can crash inside the driver.
-bool is_driver_reachable() noexcept;
-void require_driver_reachable();
+inline bool is_driver_reachable() noexcept {
+  return !is_forked() && !detail::is_exiting.load(std::memory_order_relaxed);
+}
+inline void require_driver_reachable() {
+  if (!is_driver_reachable()) detail::refuse_unreachable();
+}
 // Why it is not.
 const char *unreachable_reason() noexcept;
 // The driver registers exit handlers as it goes. Ours has to be newer, so as to run before them.

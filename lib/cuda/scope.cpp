@@ -11,11 +11,6 @@ constinit thread_local CudaDevice *device_in_scope = nullptr;
 
 } // namespace
 
-CUresult pop_current(CUcontext *popped) noexcept {
-  const CUresult result = driver.cuCtxPopCurrent(popped);
-  return result == CUDA_SUCCESS ? result : driver.cuCtxPopCurrent(popped);
-}
-
 Scope::Scope(const Site &site) {
   require_driver_reachable();
   CUcontext current = nullptr;

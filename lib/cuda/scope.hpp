@@ -42,6 +42,9 @@ private:
 };
 
 // Pops the driver's stack. Leaving the host's thread in our context is worth a second try.
-CUresult pop_current(CUcontext *popped) noexcept;
+inline CUresult pop_current(CUcontext *popped) noexcept {
+  const CUresult result = driver.cuCtxPopCurrent(popped);
+  return result == CUDA_SUCCESS ? result : driver.cuCtxPopCurrent(popped);
+}
 
 } // namespace davit::cuda

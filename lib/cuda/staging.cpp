@@ -1,74 +1,76 @@
 #include "cuda/staging.hpp"
 
-#include <algorithm>
+#include "platform/short_lock.hpp"
 
 namespace davit::cuda {
 
-void StagingRing::Lease::mark_copied(CUstream stream) const {
-  const CUresult result = driver.cuEventRecord(slot_.copied, stream);
+using platform::ShortLock;
+
+void StagingRing::Lease::mark_copied() const {
+  const CUresult result = driver.cuEventRecord(slot_.copied, slot_.stream);
   // With no event, only waiting keeps the next holder off the slot.
-  if (result != CUDA_SUCCESS) DAVIT_CUDA_UNDO(cuStreamSynchronize, stream);
+  if (result != CUDA_SUCCESS) DAVIT_CUDA_UNDO(cuStreamSynchronize, slot_.stream);
   check(result, "cuEventRecord");
 }
 
 void StagingRing::Lease::wait() const { DAVIT_CUDA(cuEventSynchronize, slot_.copied); }
 
-StagingRing::Slot StagingRing::acquire() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return !returned_.empty() || slot_count_ < max_slots; });
-  // Not only the oldest: that one may be stuck behind a long kernel on another stream.
-  auto chosen = std::ranges::find_if(returned_, [](const Slot &slot) {
-    return driver.cuEventQuery(slot.copied) != CUDA_ERROR_NOT_READY;
-  });
-  if (chosen == returned_.end() && slot_count_ < max_slots) {
-    ++slot_count_;
-    lock.unlock();
-    return make_slot();
+StagingRing::Slot StagingRing::acquire(CUstream stream) {
+  for (size_t tries = 0; tries < max_slots; ++tries) {
+    if (const std::optional<Slot> oldest = take_oldest()) {
+      CUresult result = driver.cuEventQuery(oldest->copied);
+      // Another stream's slot may be stuck behind a long kernel, so it is never waited for.
+      if (result == CUDA_ERROR_NOT_READY && oldest->stream == stream && slot_count_ >= max_slots)
+        result = driver.cuEventSynchronize(oldest->copied);
+      if (result == CUDA_SUCCESS) return *oldest;
+      release(*oldest);
+      if (result != CUDA_ERROR_NOT_READY) raise(result, "waiting for a transfer buffer");
+    }
+    if (slot_count_ < max_slots) return try_grow();
   }
-  if (chosen == returned_.end()) chosen = returned_.begin();
-  const Slot slot = *chosen;
-  returned_.erase(chosen);
-  lock.unlock();
+  return {};
+}
 
-  const CUresult result = driver.cuEventSynchronize(slot.copied);
-  if (result != CUDA_SUCCESS) release(slot);
-  check(result, "cuEventSynchronize");
+std::optional<StagingRing::Slot> StagingRing::take_oldest() noexcept {
+  const ShortLock lock(this);
+  if (returned_.empty()) return std::nullopt;
+  const Slot slot = returned_.front();
+  returned_.erase(returned_.begin());
   return slot;
 }
 
-StagingRing::Slot StagingRing::make_slot() {
-  Slot slot;
-  try {
-    void *memory = nullptr;
-    DAVIT_CUDA(cuEventCreate, &slot.copied, CU_EVENT_DISABLE_TIMING);
-    DAVIT_CUDA(cuMemHostAlloc, &memory, slot_bytes, 0);
-    slot.memory = static_cast<std::byte *>(memory);
-    return slot;
-  } catch (...) {
-    if (slot.copied != nullptr) DAVIT_CUDA_UNDO(cuEventDestroy, slot.copied);
-    const std::lock_guard lock(mutex_);
-    --slot_count_;
-    changed_.notify_one();
-    throw;
+StagingRing::Slot StagingRing::try_grow() {
+  size_t count = slot_count_;
+  while (count < max_slots && !slot_count_.compare_exchange_weak(count, count + 1)) {
   }
+  if (count >= max_slots) return {};
+  Slot slot;
+  void *memory = nullptr;
+  CUresult result = driver.cuEventCreate(&slot.copied, CU_EVENT_DISABLE_TIMING);
+  if (result == CUDA_SUCCESS) {
+    result = driver.cuMemHostAlloc(&memory, slot_bytes, 0);
+    if (result != CUDA_SUCCESS) DAVIT_CUDA_UNDO(cuEventDestroy, slot.copied);
+  }
+  if (result == CUDA_SUCCESS) return {static_cast<std::byte *>(memory), slot.copied};
+  --slot_count_;
+  if (result != CUDA_ERROR_OUT_OF_MEMORY) raise(result, "making a transfer buffer");
+  return {};
 }
 
 void StagingRing::release(const Slot &slot) noexcept {
-  const std::lock_guard lock(mutex_);
+  const ShortLock lock(this);
   returned_.push_back(slot);
-  changed_.notify_one();
 }
 
 void StagingRing::trim() noexcept {
-  const std::lock_guard lock(mutex_);
-  for (const Slot &slot : returned_) {
-    DAVIT_CUDA_UNDO(cuEventSynchronize, slot.copied);
-    DAVIT_CUDA_UNDO(cuEventDestroy, slot.copied);
-    DAVIT_CUDA_UNDO(cuMemFreeHost, slot.memory);
+  for (size_t left = slot_count_; left > 0; --left) {
+    const std::optional<Slot> slot = take_oldest();
+    if (!slot) return;
+    DAVIT_CUDA_UNDO(cuEventSynchronize, slot->copied);
+    DAVIT_CUDA_UNDO(cuEventDestroy, slot->copied);
+    DAVIT_CUDA_UNDO(cuMemFreeHost, slot->memory);
+    --slot_count_;
   }
-  slot_count_ -= returned_.size();
-  returned_.clear();
-  changed_.notify_all();
 }
 
 } // namespace davit::cuda

@@ -2,9 +2,9 @@
 
 #include "cuda/scope.hpp"
 
-#include <condition_variable>
+#include <atomic>
 #include <cstddef>
-#include <mutex>
+#include <optional>
 #include <vector>
 
 namespace davit::cuda {
@@ -20,19 +20,26 @@ public:
     std::byte *memory = nullptr;
     // Follows the slot's latest copy.
     CUevent copied = nullptr;
+    // Where that was queued. Only ever compared.
+    CUstream stream = nullptr;
   };
 
-  // A slot that no copy is using, for one thread to fill or empty.
+  // A slot that no copy is using, for one thread to fill or empty. It has no memory if the ring
+  // has none to spare: every slot waits on another stream, or no more can be pinned.
   class Lease {
   public:
-    explicit Lease(StagingRing &ring) : ring_(ring), slot_(ring.acquire()) {}
-    ~Lease() { ring_.release(slot_); }
+    Lease(StagingRing &ring, CUstream stream) : ring_(ring), slot_(ring.acquire(stream)) {
+      slot_.stream = stream;
+    }
+    ~Lease() {
+      if (slot_.memory != nullptr) ring_.release(slot_);
+    }
     Lease(const Lease &) = delete;
     Lease &operator=(const Lease &) = delete;
 
     std::byte *memory() const noexcept { return slot_.memory; }
     // Call after queueing copies of the slot, even if one failed.
-    void mark_copied(CUstream stream) const;
+    void mark_copied() const;
     void wait() const;
 
   private:
@@ -50,13 +57,12 @@ public:
   void trim() noexcept;
 
 private:
-  Slot acquire();
+  Slot acquire(CUstream stream);
+  std::optional<Slot> take_oldest() noexcept;
   void release(const Slot &slot) noexcept;
-  Slot make_slot();
+  Slot try_grow();
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  // Oldest first.
+  // Oldest first. Guarded by ShortLock.
   std::vector<Slot> returned_;
   std::atomic<size_t> slot_count_{0};
 };

@@ -6,17 +6,19 @@
 #include "cuda/device.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/queue.hpp"
+#include "platform/streaming_copy.hpp"
 #include "platform/thread_pool.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <thread>
 
 namespace davit::cuda {
 namespace {
 
-// Below this the driver's own staging is as fast.
-constexpr int64_t least_staged_bytes = int64_t{1} << 20;
-constexpr int64_t least_piece_bytes = int64_t{256} << 10;
+// Below this, waking the threads costs what they save.
+constexpr int64_t least_staged_bytes = int64_t{4} << 20;
+constexpr int64_t least_piece_bytes = int64_t{512} << 10;
 constexpr int max_threads = StagingRing::max_slots / 2;
 
 struct Fragment {
@@ -75,13 +77,38 @@ void queue_copy(Direction direction, void *host, void *device, int64_t bytes, CU
     DAVIT_CUDA(cuMemcpyDtoHAsync, host, device_pointer(device), bytes, stream);
 }
 
-void move_piece(StagingRing &ring, Direction direction, std::span<const Fragment> piece,
-                CUstream stream) {
-  const StagingRing::Lease slot(ring);
-  if (direction == Direction::upload)
-    for (const Fragment &fragment : piece)
-      std::memcpy(slot.memory() + fragment.slot_offset, fragment.host, fragment.bytes);
+template <class Parts>
+void copy_directly(Direction direction, const Parts &parts, bool must_wait, CUstream stream) {
+  try {
+    for (const auto &part : parts)
+      queue_copy(direction, part.host, part.device, part.bytes, stream);
+    if (must_wait) DAVIT_CUDA(cuStreamSynchronize, stream);
+  } catch (...) {
+    // The caller may free the host memory as soon as it has the error.
+    if (must_wait) DAVIT_CUDA_UNDO(cuStreamSynchronize, stream);
+    throw;
+  }
+}
 
+// Threads take turns at the driver, spinning: on the driver's own lock they would fall asleep.
+class Turn {
+public:
+  explicit Turn(std::atomic<bool> &is_taken) noexcept : is_taken_(is_taken) {
+    while (is_taken_.load(std::memory_order_relaxed) || is_taken_.exchange(true))
+      std::this_thread::yield();
+  }
+  ~Turn() { is_taken_ = false; }
+  Turn(const Turn &) = delete;
+  Turn &operator=(const Turn &) = delete;
+
+private:
+  std::atomic<bool> &is_taken_;
+};
+
+void queue_piece(const StagingRing::Lease &slot, Direction direction,
+                 std::span<const Fragment> piece, CUstream stream,
+                 std::atomic<bool> &is_submitting) {
+  const Turn turn(is_submitting);
   try {
     for (size_t first = 0, last = 0; first < piece.size(); first = ++last) {
       while (last + 1 < piece.size() && piece[last + 1].continues) ++last;
@@ -90,10 +117,25 @@ void move_piece(StagingRing &ring, Direction direction, std::span<const Fragment
                  stream);
     }
   } catch (...) {
-    slot.mark_copied(stream);
+    slot.mark_copied();
     throw;
   }
-  slot.mark_copied(stream);
+  slot.mark_copied();
+}
+
+void move_piece(StagingRing &ring, Direction direction, std::span<const Fragment> piece,
+                CUstream stream, std::atomic<bool> &is_submitting) {
+  const StagingRing::Lease slot(ring, stream);
+  if (slot.memory() == nullptr) {
+    copy_directly(direction, piece, true, stream);
+    return;
+  }
+  if (direction == Direction::upload) {
+    for (const Fragment &fragment : piece)
+      platform::streaming_copy(slot.memory() + fragment.slot_offset, fragment.host, fragment.bytes);
+    platform::finish_streaming();
+  }
+  queue_piece(slot, direction, piece, stream, is_submitting);
   if (direction == Direction::upload) return;
 
   slot.wait();
@@ -101,37 +143,34 @@ void move_piece(StagingRing &ring, Direction direction, std::span<const Fragment
     std::memcpy(fragment.host, slot.memory() + fragment.slot_offset, fragment.bytes);
 }
 
+int thread_count_for(const Queue &queue) noexcept {
+  // No other thread can name this thread's stream.
+  return queue.traits.is_per_thread ? 1 : std::min(platform::thread_count(), max_threads);
+}
+
+// On few threads the driver's own staging wins, as it overlaps its two steps.
+bool is_worth_staging(Direction direction, int64_t bytes, const Queue &queue) noexcept {
+  return bytes >= least_staged_bytes &&
+         thread_count_for(queue) >= (direction == Direction::upload ? 2 : 3);
+}
+
 void stage(const Site &site, StagingRing &ring, Direction direction,
            std::span<const Crossing> parts, Queue &queue) {
   int64_t total = 0;
   for (const Crossing &part : parts) total += part.bytes;
-  // No other thread can name this thread's stream.
-  const int threads =
-      queue.traits.is_per_thread ? 1 : std::min(platform::thread_count(), max_threads);
+  const int threads = thread_count_for(queue);
   const int64_t share = total / (int64_t{2} * threads) / least_piece_bytes * least_piece_bytes;
   const Pieces pieces = cut(parts, std::clamp(share, least_piece_bytes, StagingRing::slot_bytes));
   // One thread waits for earlier work, where otherwise all would spin, each holding a slot.
   if (direction == Direction::download) queue.synchronize();
+  std::atomic<bool> is_submitting{false};
   platform::parallel_for(
       std::ssize(pieces.ends),
       [&](int64_t index) {
         const RelaxedScope scope(site);
-        move_piece(ring, direction, pieces[index], stream_of(queue));
+        move_piece(ring, direction, pieces[index], stream_of(queue), is_submitting);
       },
       threads);
-}
-
-void copy_directly(Direction direction, std::span<const Crossing> parts, bool must_wait,
-                   Queue &queue) {
-  try {
-    for (const Crossing &part : parts)
-      queue_copy(direction, part.host, part.device, part.bytes, stream_of(queue));
-    if (must_wait) DAVIT_CUDA(cuStreamSynchronize, stream_of(queue));
-  } catch (...) {
-    // The caller may free the host memory as soon as it has the error.
-    if (must_wait) DAVIT_CUDA_UNDO(cuStreamSynchronize, stream_of(queue));
-    throw;
-  }
 }
 
 } // namespace
@@ -140,7 +179,7 @@ void transfer(const Site &site, StagingRing &ring, Direction direction,
               std::span<const Crossing> parts, HostSide side, Queue &queue) {
   const RelaxedScope scope(site);
   if (side != HostSide::ordinary) {
-    copy_directly(direction, parts, side == HostSide::pinned, queue);
+    copy_directly(direction, parts, side == HostSide::pinned, stream_of(queue));
     return;
   }
   if (parts.size() == 1) {
@@ -151,8 +190,10 @@ void transfer(const Site &site, StagingRing &ring, Direction direction,
       fail(DAVIT_ERROR_INVALID_ARGUMENT, "address ", hexadecimal(part.host),
            " is device memory, but must be host memory");
     const bool is_ordinary = facts.memory == DAVIT_MEMORY_HOST;
-    if (is_ordinary ? part.bytes < least_staged_bytes : part.bytes <= facts.bytes_left) {
-      copy_directly(direction, parts, !is_ordinary || site.device->reads_host_pages(), queue);
+    if (is_ordinary ? !is_worth_staging(direction, part.bytes, queue)
+                    : part.bytes <= facts.bytes_left) {
+      copy_directly(direction, parts, !is_ordinary || site.device->reads_host_pages(),
+                    stream_of(queue));
       return;
     }
   }

@@ -8,8 +8,8 @@
 
 #include <davit/copy.h>
 
+#include <deque>
 #include <map>
-#include <ranges>
 
 namespace davit {
 namespace {
@@ -91,6 +91,12 @@ private:
   bool last_filled_parcel_ = false;
 };
 
+bool are_alike(Tensor &one, Tensor &other) noexcept {
+  return &one.context() == &other.context() && one.memory() == other.memory() &&
+         one.layout.dtype == other.layout.dtype &&
+         one.layout.is_contiguous() == other.layout.is_contiguous();
+}
+
 class Batch {
 public:
   Batch(std::span<const Ref<Tensor>> sources, const Request &request)
@@ -101,17 +107,21 @@ public:
     std::vector<Parcel> parcels;
     parcels.reserve(groups_.size());
     for (size_t group = 0; group < groups_.size(); ++group)
-      parcels.push_back({.home = &targets_[groups_[group].front().position].home,
+      parcels.push_back({.home = &target_of_[groups_[group].front().position]->home,
                          .bytes = hull_of(groups_[group]).bytes,
                          .group = group});
-    // Small ones side by side, in the caller's order.
-    std::ranges::sort(parcels, {}, [&](const Parcel &parcel) {
+    // Small ones side by side.
+    const auto packing_order = [](const Parcel &parcel) {
       return std::tuple(parcel.home->context->id, parcel.home->memory,
-                        parcel.bytes > most_packed_bytes, groups_[parcel.group].front().position);
-    });
+                        parcel.bytes > most_packed_bytes);
+    };
+    if (!std::ranges::is_sorted(parcels, {}, packing_order))
+      std::ranges::stable_sort(parcels, {}, packing_order);
     const std::vector<Ref<Block>> blocks = allocate_packed(parcels, request_.stream);
-    for (const Parcel &parcel : parcels) lay_out(parcel);
+    for (const Parcel &parcel : parcels) plan_moves(parcel);
     carry();
+    // Last, as the GPU is busy with the copies meanwhile.
+    for (const Parcel &parcel : parcels) make_results(parcel);
     return std::move(results_);
   }
 
@@ -132,7 +142,8 @@ private:
   };
 
   void sort_out() {
-    targets_.reserve(sources_.size());
+    target_of_.reserve(sources_.size());
+    candidates_.reserve(sources_.size());
     for (size_t position = 0; position < sources_.size(); ++position) {
       try {
         sort_out(position);
@@ -147,7 +158,9 @@ private:
   void sort_out(size_t position) {
     Tensor &source = *sources_[position];
     const Layout &layout = source.layout;
-    const Target &target = targets_.emplace_back(target_for(source, request_));
+    if (position == 0 || !are_alike(source, *sources_[position - 1]))
+      targets_.push_back(target_for(source, request_));
+    const Target &target = *target_of_.emplace_back(&targets_.back());
     if (!target.needs_copy || layout.count() == 0) {
       results_[position] = move_tensor(source, request_);
       return;
@@ -170,20 +183,23 @@ private:
   // Bytes among the sources, as bytes among their results.
   int64_t on_arrival(size_t position, int64_t bytes) const noexcept {
     const Dtype from = sources_[position]->layout.dtype;
-    const Dtype to = targets_[position].dtype;
+    const Dtype to = target_of_[position]->dtype;
     return from == to ? bytes : bytes / from.bytes() * to.bytes();
   }
 
   Hull hull_of(std::span<const Candidate> group) const {
     const Region &first = *group.front().region;
     const size_t position = group.front().position;
+    if (group.size() == 1 && target_of_[position]->dtype == first.layout.dtype)
+      return {.bytes = first.layout.byte_count()};
     const auto is_first = [&](const Candidate &member) {
       const Layout &layout = member.region->layout;
       return member.region->data == first.data && layout.dtype == first.layout.dtype &&
              layout.shape == first.layout.shape && layout.strides == first.layout.strides;
     };
     if (std::ranges::all_of(group.subspan(1), is_first))
-      return {.bytes = Layout::checked(targets_[position].dtype, first.layout.shape).byte_count()};
+      return {.bytes =
+                  Layout::checked(target_of_[position]->dtype, first.layout.shape).byte_count()};
 
     std::byte *low = first.data;
     std::byte *high = first.data;
@@ -198,28 +214,54 @@ private:
     return {low, on_arrival(position, high - low), false};
   }
 
-  void lay_out(const Parcel &parcel) {
+  // Whether a source that shares nothing arrives byte for byte.
+  bool is_plain(size_t position) const noexcept {
+    const Layout &layout = sources_[position]->layout;
+    return layout.dtype == target_of_[position]->dtype && layout.is_contiguous();
+  }
+
+  Region place_of(size_t position, const Parcel &parcel, const Hull &hull) const {
+    const Tensor &source = *sources_[position];
+    const Dtype dtype = target_of_[position]->dtype;
+    if (hull.is_one_view && is_plain(position)) return {parcel.address, source.layout};
+    if (hull.is_one_view) return {parcel.address, layout_for(source, dtype, request_)};
+    return {parcel.address + on_arrival(position, source.data - hull.low),
+            {dtype, source.layout.shape, source.layout.strides}};
+  }
+
+  void plan_moves(const Parcel &parcel) {
     const std::span<const Candidate> group = groups_[parcel.group];
     const Hull hull = group.size() == 1 ? Hull{} : hull_of(group);
-    const Ref<Storage> storage = make<Storage>(Ref(parcel.block), parcel.address, parcel.bytes);
+    // The usual case needs no plan.
+    if (const size_t only = group.front().position; group.size() == 1 && is_plain(only)) {
+      const Tensor &source = *sources_[only];
+      if (try_join(*parcel.block, parcel.address, source.block(), source.data, parcel.bytes, true))
+        return;
+    }
     const Tensor *cover = nullptr;
     for (const Candidate &member : group) {
       const Tensor &source = *sources_[member.position];
-      const Dtype dtype = targets_[member.position].dtype;
-      Region place =
-          hull.is_one_view
-              ? Region{parcel.address, layout_for(source, dtype, request_)}
-              : Region{parcel.address + on_arrival(member.position, source.data - hull.low),
-                       {dtype, source.layout.shape, source.layout.strides}};
-      if (cover == nullptr || !covers(*cover, source, hull.is_one_view)) {
-        CopyPlan plan = hull.is_one_view
+      if (cover != nullptr && covers(*cover, source, hull.is_one_view)) continue;
+      const Region place = place_of(member.position, parcel, hull);
+      Move move{.plan = hull.is_one_view
                             ? plan_copy(place, source)
-                            : plan_copy(without_repeats(place), without_repeats(source));
-        moves_.push_back({std::move(plan), parcel.block, &source.block(), hull.is_one_view});
-        if (hull.is_one_view || source.layout.is_dense()) cover = &source;
-      }
-      results_[member.position] = make<Tensor>(storage, std::move(place), false);
+                            : plan_copy(without_repeats(place), without_repeats(source)),
+                .destination = parcel.block,
+                .source = &source.block(),
+                .fills_parcel = hull.is_one_view};
+      if (!try_join(move)) moves_.push_back(std::move(move));
+      if (hull.is_one_view || source.layout.is_dense()) cover = &source;
     }
+  }
+
+  void make_results(const Parcel &parcel) {
+    const std::span<const Candidate> group = groups_[parcel.group];
+    const Hull hull = group.size() == 1 ? Hull{} : hull_of(group);
+    Ref<Storage> storage = make<Storage>(Ref(parcel.block), parcel.address, parcel.bytes);
+    for (const Candidate &member : group)
+      results_[member.position] =
+          make<Tensor>(&member == &group.back() ? std::move(storage) : storage,
+                       place_of(member.position, parcel, hull), false);
   }
 
   // Whether copying `cover`, which starts no later, has already brought `other` over.
@@ -249,46 +291,49 @@ private:
       Move &move = moves_[parcel.group];
       const Region source = source_of(move.plan);
       const Region landed{parcel.address - source.layout.extent().low, source.layout};
-      Move crossing{plan_copy(landed, source), parcel.block, move.source, true};
+      const Move crossing{plan_copy(landed, source), parcel.block, move.source, true};
       move.plan.source = landed.data;
       move.source = parcel.block;
-      moves_.push_back(std::move(crossing));
+      if (!try_join(crossing)) run(crossing);
     }
     return scratch;
   }
 
   // Puts a plain copy between the host and a GPU in its convoy, unless it is better off alone.
-  bool try_join(const Move &move, std::map<std::pair<Context *, bool>, Convoy> &convoys) const {
-    const bool is_upload = gpu_of(move.source) == nullptr;
-    Block &host = is_upload ? *move.source : *move.destination;
-    Block &device = is_upload ? *move.destination : *move.source;
-    if (!move.plan.is_plain() || gpu_of(&host) != nullptr || gpu_of(&device) == nullptr)
-      return false;
-    const int64_t bytes = move.plan.shape[0] * move.plan.source_dtype.bytes();
+  bool try_join(Block &to, void *destination, Block &from, void *source, int64_t bytes,
+                bool fills_parcel) {
+    const bool is_upload = gpu_of(&from) == nullptr;
+    Block &host = is_upload ? from : to;
+    Block &device = is_upload ? to : from;
+    if (gpu_of(&host) != nullptr || gpu_of(&device) == nullptr) return false;
     if (host.memory == DAVIT_MEMORY_PINNED && (bytes > most_packed_bytes || is_non_blocking()))
       return false;
 
     Context &gpu = *device.context;
-    void *source = const_cast<void *>(move.plan.source);
-    const Crossing part = is_upload ? Crossing{source, move.plan.destination, bytes}
-                                    : Crossing{move.plan.destination, source, bytes};
-    convoys.try_emplace({&gpu, is_upload}, gpu, request_.stream)
-        .first->second.add(part, host, device, is_upload, is_upload && move.fills_parcel);
+    const Crossing part =
+        is_upload ? Crossing{source, destination, bytes} : Crossing{destination, source, bytes};
+    convoys_.try_emplace({&gpu, is_upload}, gpu, request_.stream)
+        .first->second.add(part, host, device, is_upload, is_upload && fills_parcel);
     return true;
+  }
+
+  bool try_join(const Move &move) {
+    const CopyPlan &plan = move.plan;
+    return plan.is_plain() &&
+           try_join(*move.destination, plan.destination, *move.source,
+                    const_cast<void *>(plan.source), plan.shape[0] * plan.source_dtype.bytes(),
+                    move.fills_parcel);
   }
 
   void carry() {
     const std::vector<Ref<Block>> scratch = detour_conversions();
-    std::vector<const Move *> alone;
-    {
-      std::map<std::pair<Context *, bool>, Convoy> convoys;
-      for (const Move &move : moves_)
-        if (!try_join(move, convoys)) alone.push_back(&move);
-      for (auto &[key, convoy] : convoys) convoy.send(key.second);
-    }
-    // Backwards, because a detour's crossing was added after its conversion.
-    for (const Move *move : std::views::reverse(alone))
-      run_copy(move->plan, {move->destination, move->source, request_.stream, is_non_blocking()});
+    for (auto &[key, convoy] : convoys_) convoy.send(key.second);
+    convoys_.clear();
+    for (const Move &move : moves_) run(move);
+  }
+
+  void run(const Move &move) const {
+    run_copy(move.plan, {move.destination, move.source, request_.stream, is_non_blocking()});
   }
 
   bool is_non_blocking() const noexcept { return (request_.flags & DAVIT_COPY_NON_BLOCKING) != 0; }
@@ -296,9 +341,14 @@ private:
   std::span<const Ref<Tensor>> sources_;
   const Request &request_;
   std::vector<Ref<Tensor>> results_;
-  std::vector<Target> targets_;
+  std::deque<Target> targets_;
+  // Neighbours that are alike share a target.
+  std::vector<const Target *> target_of_;
   std::vector<Candidate> candidates_;
   std::vector<std::span<Candidate>> groups_;
+  // By GPU and whether it is an upload.
+  std::map<std::pair<Context *, bool>, Convoy> convoys_;
+  // Those in no convoy.
   std::vector<Move> moves_;
 };
 

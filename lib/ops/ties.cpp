@@ -25,9 +25,12 @@ void split_at_gaps(std::span<Candidate> candidates, const IntervalOf &interval_o
   for (const Candidate &candidate : candidates)
     sorted.emplace_back(interval_of(candidate), candidate);
   // Of two that start together the longer goes first, since it may cover the other.
-  std::ranges::sort(sorted, {}, [](const auto &entry) {
-    return std::tuple(entry.second.kind, entry.first.low, ~entry.first.high, entry.second.position);
-  });
+  const auto goes_before = [](const auto &left, const auto &right) {
+    if (left.second.kind != right.second.kind) return left.second.kind < right.second.kind;
+    return std::pair(left.first.low, ~left.first.high) <
+           std::pair(right.first.low, ~right.first.high);
+  };
+  if (!std::ranges::is_sorted(sorted, goes_before)) std::ranges::sort(sorted, goes_before);
   for (size_t place = 0; place < sorted.size(); ++place) candidates[place] = sorted[place].second;
 
   for (size_t first = 0, end = 0; first < sorted.size(); first = end) {
@@ -64,10 +67,13 @@ Runs runs_of(const Layout &layout) {
 
 // Columns of one matrix have spans that cross, yet share nothing: within a row they lie apart.
 void split_interleaved(std::span<Candidate> group, std::vector<std::span<Candidate>> &groups) {
+  if (group.size() == 1) {
+    groups.push_back(group);
+    return;
+  }
   int64_t period = 0;
-  if (group.size() > 1)
-    for (const Candidate &member : group)
-      period = std::gcd(period, runs_of(member.region->layout).period);
+  for (const Candidate &member : group)
+    period = std::gcd(period, runs_of(member.region->layout).period);
   const uintptr_t origin = span_of(group.front()).low;
   const auto within_period = [&](const Candidate &member) {
     const uintptr_t low = (span_of(member).low - origin) % period;

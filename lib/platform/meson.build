@@ -6,5 +6,6 @@ davit_sources += files(
   'shared_library.cpp',
   'short_lock.cpp',
   'simd_level.cpp',
+  'streaming_copy.cpp',
   'thread_pool.cpp',
 )

@@ -3,17 +3,19 @@
 #include "platform/float_state.hpp"
 #include "platform/machine.hpp"
 #include "platform/process.hpp"
+#include "platform/short_lock.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cctype>
-#include <condition_variable>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <memory>
-#include <mutex>
 #include <pthread.h>
+#include <semaphore.h>
+#include <utility>
 
 namespace davit::platform {
 namespace {
@@ -30,17 +32,41 @@ int count_from_environment() noexcept {
   return *end == '\0' && count >= 0 && count <= max_threads ? static_cast<int>(count) : -1;
 }
 
+// Waking a sleeping core can take longer than a task, so a wait spins briefly first. For the same
+// reason nothing here uses a mutex, whose waiters would fall asleep one behind the other.
+class Semaphore {
+public:
+  Semaphore() noexcept { sem_init(&count_, 0, 0); }
+  ~Semaphore() { sem_destroy(&count_); }
+  Semaphore(const Semaphore &) = delete;
+  Semaphore &operator=(const Semaphore &) = delete;
+
+  void post(int times = 1) noexcept {
+    while (times-- > 0) sem_post(&count_);
+  }
+  void wait(std::chrono::microseconds spin) noexcept {
+    const auto deadline = std::chrono::steady_clock::now() + spin;
+    while (sem_trywait(&count_) != 0)
+      if (std::chrono::steady_clock::now() >= deadline && sem_wait(&count_) == 0) return;
+  }
+
+private:
+  sem_t count_{};
+};
+
 struct Job {
   void (*task)(const void *, int64_t);
   const void *state;
   int64_t count;
-  // These three are guarded by the pool's mutex.
+  // These four are guarded by the pool's ShortLock.
   int vacancies;
+  int unwoken = 0;
   int helpers = 0;
   Job *next = nullptr;
   std::atomic<int64_t> taken{0};
   std::atomic<bool> failed{false};
   std::exception_ptr failure{};
+  Semaphore helper_left{};
 
   void work() noexcept {
     for (int64_t index = taken++; index < count && !failed; index = taken++) {
@@ -59,25 +85,40 @@ public:
   // A parent's pool cannot be taken apart in its child, only set aside.
   Pool *inherited = nullptr;
 
-  void run(Job &job) {
-    const int wanted = job.vacancies;
-    {
-      const std::lock_guard lock(mutex_);
-      while (workers_ < wanted && start_worker()) ++workers_;
-      job.next = jobs_;
-      jobs_ = &job;
+  void run(Job &job) noexcept {
+    while (workers_ < job.vacancies) {
+      if (workers_++ < job.vacancies && start_worker()) continue;
+      --workers_;
+      break;
     }
-    wake_.notify_one();
+    job.unwoken = job.vacancies;
+    const int waking = take_unwoken(job);
+    {
+      const ShortLock lock(this);
+      job.next = std::exchange(jobs_, &job);
+    }
+    wake_.post(waking);
     job.work();
-
-    std::unique_lock lock(mutex_);
-    Job **link = &jobs_;
-    while (*link != &job) link = &(*link)->next;
-    *link = job.next;
-    left_.wait(lock, [&] { return job.helpers == 0; });
+    {
+      const ShortLock lock(this);
+      Job **link = &jobs_;
+      while (*link != &job) link = &(*link)->next;
+      *link = job.next;
+    }
+    for (int helper = 0; helper < job.helpers; ++helper) job.helper_left.wait(caller_spin);
   }
 
 private:
+  static constexpr std::chrono::microseconds caller_spin{200};
+  static constexpr std::chrono::microseconds worker_spin{50};
+
+  // Workers wake each other in a tree, since each wake-up costs the waker a system call.
+  static int take_unwoken(Job &job) noexcept {
+    const int count = std::min(job.unwoken, 4);
+    job.unwoken -= count;
+    return count;
+  }
+
   bool start_worker() noexcept {
     sigset_t all;
     sigset_t former;
@@ -94,38 +135,34 @@ private:
     return started;
   }
 
-  Job *open_job() const noexcept {
+  Job *join(int &waking) noexcept {
+    const ShortLock lock(this);
     Job *job = jobs_;
     while (job != nullptr && (job->vacancies == 0 || job->taken >= job->count)) job = job->next;
+    if (job != nullptr) {
+      --job->vacancies;
+      ++job->helpers;
+      waking = take_unwoken(*job);
+    }
     return job;
   }
 
   [[noreturn]] void serve() noexcept {
     const FloatGuard default_state;
-    std::unique_lock lock(mutex_);
     for (;;) {
-      Job *job = nullptr;
-      wake_.wait(lock, [&] { return (job = open_job()) != nullptr; });
-      --job->vacancies;
-      ++job->helpers;
-      const bool more = open_job() != nullptr;
-      lock.unlock();
-      // Workers wake each other in a tree, so that the caller pays for one wake-up only.
-      if (more) {
-        wake_.notify_one();
-        wake_.notify_one();
+      wake_.wait(worker_spin);
+      int waking = 0;
+      while (Job *job = join(waking)) {
+        wake_.post(waking);
+        job->work();
+        job->helper_left.post();
       }
-      job->work();
-      lock.lock();
-      if (--job->helpers == 0) left_.notify_all();
     }
   }
 
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  std::condition_variable left_;
+  Semaphore wake_;
+  std::atomic<int> workers_{0};
   Job *jobs_ = nullptr;
-  int workers_ = 0;
 };
 
 Pool &pool() {

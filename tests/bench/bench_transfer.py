@@ -2,15 +2,25 @@
 
 from collections.abc import Callable, Iterator
 
-import davit
 import numpy as np
 from harness import Row, Skip, gb_per_second, gpu, peer, wall_seconds
+
+import davit
 
 MIB = 1 << 20
 
 
 def _noise(byte_count: int) -> davit.Tensor:
     return davit.Rng(1, device="cpu").uniform(byte_count // 4)
+
+
+def _finishing(work: Callable[[], object], place: davit.Handle) -> Callable[[], object]:
+    def finished() -> object:
+        result = work()
+        place.synchronize()
+        return result
+
+    return finished
 
 
 def _beside_torch(device: davit.Device) -> Iterator[Row | Skip]:
@@ -26,7 +36,7 @@ def _beside_torch(device: davit.Device) -> Iterator[Row | Skip]:
         raise AssertionError("the data came back changed")
 
     def rate(work: Callable[[], object]) -> float:
-        seconds = wall_seconds(lambda: (work(), torch.cuda.synchronize()), repeats=3, warm_up=1)
+        seconds = wall_seconds(_finishing(work, device), repeats=3, warm_up=1)
         return gb_per_second(host.nbytes, seconds)
 
     yield Row(
@@ -50,7 +60,7 @@ def _cost(work: Callable[[davit.Context], object], device: davit.Device) -> tupl
     """Seconds and peak device bytes, in a context of its own so that the peak is this work's."""
     context = davit.Context(device)
     davit.set_memory_limit("cache", 8192 * MIB, context)
-    seconds = wall_seconds(lambda: (work(context), context.synchronize()), repeats=5)
+    seconds = wall_seconds(_finishing(lambda: work(context), context), repeats=5)
     peak = davit.memory_stats(context).peak_bytes
     context.close()
     return seconds, peak

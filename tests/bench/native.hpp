@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -60,11 +61,14 @@ double seconds_each(int calls, const Work &work) {
 
 // The median seconds of one call of each. They take turns, so that drift hits both alike.
 template <class Ours, class Theirs>
-std::pair<double, double> race(int rounds, int calls, const Ours &ours, const Theirs &theirs) {
+std::pair<double, double> race(
+    int rounds, int calls, const Ours &ours, const Theirs &theirs,
+    const std::function<void()> &before_round = [] {}) {
   constexpr int warm_up = 2;
   std::vector<double> our_times;
   std::vector<double> their_times;
   for (int round = -warm_up; round < rounds; ++round) {
+    before_round();
     const double our_time = seconds_each(calls, ours);
     const double their_time = seconds_each(calls, theirs);
     if (round < 0) continue;
