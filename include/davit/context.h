@@ -35,7 +35,8 @@ typedef struct davit_context_info {
 /** The context that a place names. For a device that is its primary context, started if need be.
  *
  * Ownership: the caller releases the new handle. Ordering: makes nothing current.
- * Errors: UNAVAILABLE if the device cannot be used; CLOSED if the innermost pushed context is.
+ * Errors: UNAVAILABLE if the driver forbids the device (one that is only too old for the kernels
+ * opens, and refuses those with UNSUPPORTED); CLOSED if the innermost pushed context is.
  * @param place [nullable]
  * @param context [out]
  */
@@ -54,9 +55,11 @@ DAVIT_API davit_error *davit_context_create(davit_device device, davit_context *
  * that same context.
  *
  * Ownership: the caller closes or releases the handle. The owner keeps the raw context alive until
- * that is done and the exports and borrows in it have ended.
+ * nothing of Davit's is left in it: after a close, no export, borrow or push; after a release, no
+ * tensor, stream, event or generator either.
  * Ordering: makes nothing current. Since the owner may destroy it next, the call that drops the
- * last hold on an adopted context waits if any memory in it cannot be handed back in stream order.
+ * last hold on an adopted context hands everything back. It may then block, and ruin a capture, if
+ * there are teardown callbacks, transfer buffers, or memory that cannot be freed in stream order.
  * Errors: INVALID_ARGUMENT if raw is NULL and no context is current; UNAVAILABLE with no driver;
  * UNSUPPORTED for "cpu".
  * @unsafe

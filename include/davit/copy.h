@@ -84,12 +84,14 @@ DAVIT_API davit_error *davit_tensor_to(davit_tensor source, davit_place place, d
                                        davit_dtype dtype, uint32_t flags, davit_stream stream,
                                        davit_tensor *result);
 
-/** Does davit_tensor_to for up to 2^24 tensors at once, packing small ones into shared transfers
- * and allocations of at most 4 MiB, which is all that one survivor keeps alive besides itself.
+/** Does davit_tensor_to for up to 2^24 tensors at once. Small ones cross between host and GPU in
+ * shared transfers, and arrive in shared allocations of at most 4 MiB, which is all that one
+ * survivor keeps alive besides itself.
  *
- * Sources that overlap in memory still share it on arrival, with their strides, unless
- * DAVIT_COPY_CONTIGUOUS would change them. Each other result is aligned to 256 bytes, and is a
- * storage of its own to davit_tensor_free. Only the part of a buffer that is viewed moves.
+ * Sources that may share elements arrive as views of one storage, unless DAVIT_COPY_CONTIGUOUS
+ * rearranges them. Equal views arrive as one copy; unequal ones keep their strides, and so take
+ * memory for the whole span that they cover. Each other result is aligned to 256 bytes, and is a
+ * storage of its own to davit_tensor_free. Only the elements that are viewed move.
  *
  * Ownership: the caller releases each result. After a failure there are none.
  * Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position; LIMIT.

@@ -77,7 +77,8 @@ DAVIT_API davit_error *davit_tensor_create_like(davit_tensor source, davit_place
  *
  * Ownership: the caller releases the tensor. `release` runs exactly once when Davit is done with
  * the memory: in the last release if no work is pending, else in a later call, at the latest in a
- * synchronize or trim of the context. After a failure it never runs.
+ * synchronize or trim of the context, or in another thread's call that got to it first and may
+ * still be running. After a failure it never runs.
  * Ordering: the data is taken to be ready once all that `stream` now holds is done.
  * Errors: as davit_tensor_create; INVALID_ARGUMENT if the address is NULL with elements, not
  * aligned to the type, or not that kind of memory; CONTEXT_MISMATCH if it is not in `place`.

@@ -59,7 +59,8 @@ DAVIT_API davit_error *davit_tensor_broadcast(davit_tensor tensor, const int64_t
                                               int32_t rank, davit_tensor *view);
 
 /** Views the same bits as another type. If the sizes differ, the last axis must be contiguous and
- * is scaled; a scalar counts as one element long.
+ * is scaled; a scalar counts as one element long. A type narrower than a byte whose rows are not
+ * whole bytes is viewed as bytes along one flat axis.
  *
  * Ownership: the caller releases the view. Ordering: none.
  * Errors: INVALID_ARGUMENT if the address, strides or last axis do not suit the new type.

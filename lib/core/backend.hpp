@@ -100,8 +100,6 @@ public:
   virtual void limit_pool(int64_t /*bytes*/) {}
   // Gives back all that the engine keeps for itself. May block.
   virtual void trim() {}
-  // Whether destroying the engine would wait for queued work even if the context is not its own.
-  virtual bool holds_blocking_memory() const noexcept { return false; }
 
   virtual void copy(const CopyPlan &plan, Queue &queue) = 0;
   virtual void fill(const FillPlan &plan, Queue &queue) = 0;

@@ -16,6 +16,11 @@ void Block::last_release() noexcept {
 }
 
 void Block::run() noexcept {
+  // The callback may be the owner's cue to destroy its context, so Davit finishes with that first.
+  if (context && context->kind == DAVIT_CONTEXT_ADOPTED) {
+    context = nullptr;
+    run_all();
+  }
   give_back(owner);
   delete this;
 }

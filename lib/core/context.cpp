@@ -6,7 +6,9 @@
 #include "platform/float_state.hpp"
 #include "platform/short_lock.hpp"
 
+#include <chrono>
 #include <ranges>
+#include <thread>
 
 namespace davit {
 namespace {
@@ -77,6 +79,7 @@ void Context::close() {
   for (const davit_handle handle : std::views::reverse(handles))
     if (kind_of(handle) != Kind::borrow) withdraw_object(handle);
   attempt("trimming a closed context", [&] { heap_.trim(); });
+  wait_for_visitors();
 }
 
 void Context::last_release() noexcept {
@@ -121,15 +124,18 @@ void Context::finish() noexcept {
 }
 
 void Context::destroy() noexcept {
-  const bool is_clear = heap_.drain_without_waiting() && !engine_->holds_blocking_memory();
+  wait_for_visitors();
   // A second try gets back what one failed driver call would otherwise strand.
-  for (int tries = 0; tries < 2 && !is_clear; ++tries) {
+  for (int tries = 0; tries < 2 && !heap_.drain_without_waiting(); ++tries)
     attempt("emptying a context", [&] { heap_.trim(); });
-    if (heap_.drain_without_waiting()) break;
-  }
-  AfterCall::run_all();
+  // Release callbacks may need our own context to free their memory, or destroy an adopted one.
+  if (kind != DAVIT_CONTEXT_ADOPTED) AfterCall::run_all();
   log(DAVIT_LOG_INFO, "let go of the context ", *this);
   delete this;
+}
+
+void Context::wait_for_visitors() const noexcept {
+  while (visitors > 0) std::this_thread::sleep_for(std::chrono::microseconds(50));
 }
 
 void append_text(std::string &words, const Context &context) {

@@ -19,6 +19,9 @@ public:
   Device &device;
   const davit_context_kind kind;
   const uint64_t id;
+  // Threads inside for_each_context() on an adopted context. They hold no reference, which would
+  // let its last user return to the owner while they still work in it.
+  std::atomic<int> visitors{0};
 
   Context &context() noexcept override { return *this; }
   Engine &engine() const noexcept { return *engine_; }
@@ -54,6 +57,7 @@ private:
   void run_teardowns() noexcept;
   void finish() noexcept;
   void destroy() noexcept;
+  void wait_for_visitors() const noexcept;
 
   // In this order, because queues and blocks must go before their engine.
   std::unique_ptr<Engine> engine_;

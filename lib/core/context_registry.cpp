@@ -38,9 +38,30 @@ Ref<Context> find_or_open(const Match &match, Device &device, davit_context_kind
   const ShortLock lock(&registry);
   if (Ref<Context> known = find_locked(match)) return known;
   if (registry.open == nullptr) registry.open = new std::vector<Context *>;
-  registry.open->push_back(fresh.get());
+  registry.open->insert(std::ranges::upper_bound(*registry.open, fresh->id, {}, &Context::id),
+                        fresh.get());
   if (kind == DAVIT_CONTEXT_PRIMARY) fresh->retain();
   return fresh;
+}
+
+// The next context by id that can be reached, kept from going away, or null.
+Context *begin_visit(uint64_t after_id, const Device *only) noexcept {
+  const ShortLock lock(&registry);
+  if (registry.open == nullptr) return nullptr;
+  for (Context *context : *registry.open) {
+    if (context->id <= after_id || (only != nullptr && &context->device != only) ||
+        !context->device.is_reachable())
+      continue;
+    if (context->kind != DAVIT_CONTEXT_ADOPTED) {
+      if (context->try_retain()) return context;
+      continue;
+    }
+    // Counted first: either a close sees this visitor, or this sees the close.
+    ++context->visitors;
+    if (!context->is_closed()) return context;
+    --context->visitors;
+  }
+  return nullptr;
 }
 
 } // namespace
@@ -71,26 +92,31 @@ Ref<Context> context_at(const Location &location) {
   return context;
 }
 
-std::vector<Ref<Context>> open_contexts(const Device *device, bool with_closed) {
+std::vector<Ref<Context>> open_contexts(const Device *device) {
   std::vector<Ref<Context>> contexts;
   const ShortLock lock(&registry);
   if (registry.open == nullptr) return contexts;
   contexts.reserve(registry.open->size());
   for (Context *context : *registry.open)
-    if ((device == nullptr || &context->device == device) &&
-        (with_closed || !context->is_closed()) && context->try_retain())
+    if ((device == nullptr || &context->device == device) && !context->is_closed() &&
+        context->try_retain())
       contexts.push_back(Ref<Context>::adopt(context));
   return contexts;
 }
 
-void for_each_context(void (*visit)(Context &)) {
+void for_each_context(void (*visit)(Context &), const Device *only) {
   std::exception_ptr first_failure;
-  for (const Ref<Context> &context : open_contexts(nullptr, true)) {
+  for (uint64_t last_id = 0; Context *context = begin_visit(last_id, only);) {
+    last_id = context->id;
     try {
-      if (context->device.is_reachable()) visit(*context);
+      visit(*context);
     } catch (...) {
       if (!first_failure) first_failure = std::current_exception();
     }
+    if (context->kind == DAVIT_CONTEXT_ADOPTED)
+      --context->visitors;
+    else
+      context->release();
   }
   if (first_failure) std::rethrow_exception(first_failure);
 }

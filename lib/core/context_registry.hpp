@@ -13,9 +13,9 @@ Ref<Context> create_private_context(Device &device);
 Ref<Context> context_at(const Location &location);
 
 // Oldest first; only one device's, if it is given.
-std::vector<Ref<Context>> open_contexts(const Device *device = nullptr, bool with_closed = false);
+std::vector<Ref<Context>> open_contexts(const Device *device = nullptr);
 // Visits every context that can be reached, even if one throws, and then throws the first failure.
-void for_each_context(void (*visit)(Context &));
+void for_each_context(void (*visit)(Context &), const Device *only = nullptr);
 // Lets go of the device's primary context if nothing else refers to it.
 void release_idle_primary(Device &device) noexcept;
 void unregister_context(Context &context) noexcept;

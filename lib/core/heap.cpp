@@ -2,6 +2,7 @@
 #include "core/heap.hpp"
 
 #include "core/context.hpp"
+#include "core/context_registry.hpp"
 #include "core/log.hpp"
 #include "platform/short_lock.hpp"
 
@@ -108,6 +109,11 @@ Ref<Block> Heap::allocate(davit_memory memory, int64_t bytes, Queue &queue) {
     if (rounded > stats(memory).total_limit) refuse_allocation(memory, bytes);
     log(DAVIT_LOG_INFO, "no room for ", byte_size(bytes), " on ", context_, "; trimming to retry");
     trim();
+    // Davit's other contexts there may be caching what this one needs.
+    if (memory == DAVIT_MEMORY_DEVICE && !is_over_limit(memory, rounded))
+      attempt("trimming a device", [&] {
+        for_each_context([](Context &other) { other.heap().trim(); }, &context_.device);
+      });
     Context::destroy_released();
     if (!try_allocate(*fresh, queue)) refuse_allocation(memory, bytes);
   }
@@ -147,6 +153,11 @@ Block *Heap::take_cached(davit_memory memory, int64_t bytes, const Queue &queue)
   books.pending -= bytes;
   books.add_in_use(bytes);
   return block;
+}
+
+bool Heap::is_over_limit(davit_memory memory, int64_t bytes) noexcept {
+  const ShortLock lock(this);
+  return bytes > account(memory).total_limit - account(memory).in_use;
 }
 
 bool Heap::try_allocate(Block &block, Queue &queue) {

@@ -89,6 +89,7 @@ private:
   Account &account(davit_memory memory) noexcept { return accounts_[memory - 1]; }
   Ref<Block> hand_out(Block *block) noexcept;
   Block *take_cached(davit_memory memory, int64_t bytes, const Queue &queue);
+  bool is_over_limit(davit_memory memory, int64_t bytes) noexcept;
   bool try_allocate(Block &block, Queue &queue);
   [[noreturn]] void refuse_allocation(davit_memory memory, int64_t bytes);
 
@@ -101,7 +102,9 @@ private:
   void free_deferred() noexcept;
   void forget(Block *block) noexcept;
   void put_waiting(Block *block) noexcept;
-  void quarantine(Block *block) noexcept;
+  // Tells whether the quarantine is now over its limit.
+  bool add_to_quarantine(Block *block) noexcept;
+  void return_to_quarantine(BlockList &blocks) noexcept;
   BlockList take_quarantined() noexcept;
   BlockList take(BlockList &list) noexcept;
   void fence_quarantine() noexcept;

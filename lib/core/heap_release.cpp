@@ -58,7 +58,7 @@ void Heap::dispose_all(BlockList &blocks) noexcept {
 void Heap::dispose(Block *block) noexcept {
   const Freeing freeing = block->is_import ? Freeing::immediate : account(block->memory).freeing;
   if (block->usage.is_unknown()) {
-    quarantine(block);
+    if (add_to_quarantine(block)) fence_quarantine();
   } else if (freeing == Freeing::blocking) {
     const ShortLock lock(this);
     deferred_.push(block);
@@ -186,18 +186,20 @@ void Heap::shrink_cache(davit_memory memory, int64_t room) noexcept {
   dispose_all(evicted);
 }
 
-void Heap::quarantine(Block *block) noexcept {
+bool Heap::add_to_quarantine(Block *block) noexcept {
   // Small blocks count for more than their size, to bound how many there can be.
   constexpr int64_t least_weight = 4096;
+  const int64_t weight = std::max(block->bytes, least_weight);
   Account &books = account(block->memory);
-  {
-    const ShortLock lock(this);
-    quarantine_.push(block);
-    const int64_t weight = std::max(block->bytes, least_weight);
-    books.quarantined += std::min(weight, INT64_MAX - books.quarantined);
-    if (books.quarantined <= books.quarantine_limit) return;
-  }
-  fence_quarantine();
+  const ShortLock lock(this);
+  quarantine_.push(block);
+  books.quarantined += std::min(weight, INT64_MAX - books.quarantined);
+  return books.quarantined > books.quarantine_limit;
+}
+
+void Heap::return_to_quarantine(BlockList &blocks) noexcept {
+  while (Block *block = blocks.pop())
+    if (add_to_quarantine(block)) needs_settling_ = true;
 }
 
 BlockList Heap::take_quarantined() noexcept {
@@ -213,9 +215,7 @@ void Heap::fence_quarantine() noexcept {
   Ref<Marker> fence;
   attempt("fencing the context", [&] { fence = context_.engine().fence(); });
   if (!fence) {
-    const ShortLock lock(this);
-    quarantine_.take_all(blocks);
-    needs_settling_ = true;
+    return_to_quarantine(blocks);
     return;
   }
   while (Block *block = blocks.pop()) {
@@ -238,10 +238,9 @@ void Heap::settle() {
     fault = std::current_exception();
   }
   if (fault && !is_device_fault(fault)) {
+    return_to_quarantine(quarantined);
     {
       const ShortLock lock(this);
-      needs_settling_ = !quarantined.empty();
-      quarantine_.take_all(quarantined);
       waiting_.take_all(blocks);
       deferred_.take_all(deferred);
       has_waiting_ = !waiting_.empty();

@@ -75,7 +75,9 @@ public:
   }
 
   std::optional<Location> locate(const void *address) override {
-    if (!is_usable()) return std::nullopt;
+    if (devices().empty()) return std::nullopt;
+    // A GPU address taken for host memory would crash its first reader.
+    require_driver_reachable();
     const PointerFacts facts = pointer_facts(address);
     if (facts.memory == DAVIT_MEMORY_HOST) return std::nullopt;
     if (facts.ordinal < 0 || facts.ordinal >= std::ssize(devices()))
@@ -117,6 +119,7 @@ private:
     if (const Started *state = started_) return state;
     if (!is_driver_reachable()) return nullptr;
     const platform::FloatGuard guard;
+    note_driver_start();
     const std::lock_guard lock(starting_);
     if (started_ != nullptr) return started_;
     try {

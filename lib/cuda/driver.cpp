@@ -20,7 +20,6 @@ namespace {
 constexpr int least_driver_version = CUDA_VERSION / 1000 * 1000;
 
 using detail::is_exiting;
-using detail::starting_generation;
 
 std::string version_text(int version) { return text(version / 1000, ".", version % 1000 / 10); }
 
@@ -120,7 +119,6 @@ DriverStatus start_driver() {
   void *library = platform::open_library(platform::cuda_driver_library, failure);
   if (library == nullptr)
     return {DAVIT_UNAVAILABLE_NO_DRIVER, text("no driver could be loaded (", failure, ")")};
-  starting_generation = platform::fork_generation();
 
   const auto get_version = symbol<PFN_cuDriverGetVersion_v2020>(library, "cuDriverGetVersion");
   if (get_version == nullptr)

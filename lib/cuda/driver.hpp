@@ -37,13 +37,17 @@ struct DriverStatus {
 DriverStatus start_driver();
 
 namespace detail {
-// The fork generation in which start_driver() began, or 0.
+// The fork generation in which the driver began to start, or 0.
 extern std::atomic<uint32_t> starting_generation;
 extern std::atomic<bool> is_exiting;
 [[noreturn]] void refuse_unreachable();
 } // namespace detail
 
-// True in a child forked after start_driver() began, where the driver's locks may be held for ever.
+// Call before taking any lock that start_driver() runs under.
+inline void note_driver_start() noexcept {
+  detail::starting_generation = platform::fork_generation();
+}
+// True in a child forked after that, where the driver's locks may be held for ever.
 inline bool is_forked() noexcept {
   const uint32_t generation = detail::starting_generation.load(std::memory_order_relaxed);
   return generation != 0 && generation != platform::fork_generation();

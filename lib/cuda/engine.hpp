@@ -46,7 +46,6 @@ public:
   int64_t pooled_bytes() override { return memory_.pooled_bytes(); }
   void limit_pool(int64_t bytes) override { memory_.limit_pool(bytes); }
   void trim() override;
-  bool holds_blocking_memory() const noexcept override { return !ring_.is_empty(); }
 
   void copy(const CopyPlan &plan, Queue &queue) override;
   void fill(const FillPlan &plan, Queue &queue) override;

@@ -2,16 +2,14 @@
 
 #include "cuda/device.hpp"
 
-#include <utility>
-
 namespace davit::cuda {
 namespace {
 
-constinit thread_local CudaDevice *device_in_scope = nullptr;
+constinit thread_local const Scope *innermost = nullptr;
 
 } // namespace
 
-Scope::Scope(const Site &site) {
+Scope::Scope(const Site &site) : site_(site), outer_(innermost) {
   require_driver_reachable();
   CUcontext current = nullptr;
   DAVIT_CUDA(cuCtxGetCurrent, &current);
@@ -19,17 +17,19 @@ Scope::Scope(const Site &site) {
     DAVIT_CUDA(cuCtxPushCurrent, site.context);
     has_pushed_ = true;
   }
-  outer_device_ = std::exchange(device_in_scope, site.device);
+  innermost = this;
 }
 
 Scope::~Scope() {
   CUcontext popped = nullptr;
   if (has_pushed_ && is_driver_reachable()) log_failure(pop_current(&popped), "cuCtxPopCurrent");
-  device_in_scope = outer_device_;
+  innermost = outer_;
 }
 
 void Scope::note_fault() noexcept {
-  if (device_in_scope != nullptr) device_in_scope->note_fault();
+  CudaDevice *device = innermost != nullptr ? innermost->site_.device : nullptr;
+  if (device != nullptr && innermost->site_.context == device->retained_primary)
+    device->note_fault();
 }
 
 RelaxedScope::RelaxedScope(const Site &site) : Scope(site) {

@@ -20,11 +20,12 @@ public:
   Scope(const Scope &) = delete;
   Scope &operator=(const Scope &) = delete;
 
-  // Tells the device of the innermost scope that it has faulted.
+  // If the innermost scope is in a primary context, tells its device that it has faulted.
   static void note_fault() noexcept;
 
 private:
-  CudaDevice *outer_device_;
+  Site site_;
+  const Scope *outer_;
   bool has_pushed_ = false;
 };
 

@@ -1,95 +1,17 @@
 #include "ops/batch.hpp"
 
 #include "core/error.hpp"
-#include "core/work.hpp"
 #include "ops/copy_planning.hpp"
-#include "ops/route.hpp"
+#include "ops/packing.hpp"
+#include "ops/shipment.hpp"
 #include "ops/ties.hpp"
 
 #include <davit/copy.h>
 
 #include <deque>
-#include <map>
 
 namespace davit {
 namespace {
-
-constexpr int64_t most_packed_bytes = int64_t{1} << 20;
-constexpr int64_t most_block_bytes = int64_t{4} << 20;
-
-int64_t padded(int64_t bytes) noexcept {
-  return (bytes + Heap::alignment - 1) / Heap::alignment * Heap::alignment;
-}
-
-// A storage to be made, and later where it is.
-struct Parcel {
-  const Home *home;
-  int64_t bytes;
-  Block *block = nullptr;
-  std::byte *address = nullptr;
-  // Its group of sources, if it has one.
-  size_t group = 0;
-};
-
-// Allocates the parcels, neighbours together while they are small. Gives the blocks.
-std::vector<Ref<Block>> allocate_packed(std::span<Parcel> parcels, Stream *stream) {
-  std::vector<Ref<Block>> blocks;
-  for (size_t first = 0, end = 0; first < parcels.size(); first = end) {
-    const Home &home = *parcels[first].home;
-    int64_t bytes = parcels[first].bytes;
-    for (end = first + 1; end < parcels.size() && parcels[first].bytes <= most_packed_bytes;
-         ++end) {
-      const Parcel &next = parcels[end];
-      if (*next.home != home || next.bytes > most_packed_bytes ||
-          padded(bytes) + next.bytes > most_block_bytes)
-        break;
-      bytes = padded(bytes) + next.bytes;
-    }
-    blocks.push_back(
-        home.context->heap().allocate(home.memory, bytes, queue_near(*home.context, stream)));
-    int64_t offset = 0;
-    for (Parcel &parcel : parcels.subspan(first, end - first)) {
-      parcel.block = blocks.back().get();
-      parcel.address = static_cast<std::byte *>(parcel.block->address) + offset;
-      offset += padded(parcel.bytes);
-    }
-  }
-  return blocks;
-}
-
-// Copies that go in one call of a GPU's link, in one direction.
-class Convoy {
-public:
-  Convoy(Context &gpu, Stream *stream) : work_(gpu, queue_near(gpu, stream)) {}
-
-  void add(Crossing part, Block &host, Block &device, bool is_upload, bool fills_parcel) {
-    wait_on_host(host, is_upload ? Access::read : Access::write);
-    // Only padding lies between two whole parcels that follow each other in a block.
-    if (&device != last_device_)
-      work_.use(device, is_upload ? Access::write : Access::read);
-    else if (fills_parcel && last_filled_parcel_)
-      parts_.back().joins_next =
-          static_cast<std::byte *>(parts_.back().device) + padded(parts_.back().bytes) ==
-          part.device;
-    parts_.push_back(part);
-    last_device_ = &device;
-    last_filled_parcel_ = fills_parcel;
-  }
-
-  void send(bool is_upload) {
-    Link &link = *work_.engine().link();
-    if (is_upload)
-      link.upload(parts_, HostSide::ordinary, work_.queue());
-    else
-      link.download(parts_, HostSide::ordinary, work_.queue());
-  }
-
-private:
-  Work work_;
-  std::vector<Crossing> parts_;
-  const Block *last_device_ = nullptr;
-  bool last_filled_parcel_ = false;
-};
 
 bool are_alike(Tensor &one, Tensor &other) noexcept {
   return &one.context() == &other.context() && one.memory() == other.memory() &&
@@ -109,7 +31,7 @@ public:
     for (size_t group = 0; group < groups_.size(); ++group)
       parcels.push_back({.home = &target_of_[groups_[group].front().position]->home,
                          .bytes = hull_of(groups_[group]).bytes,
-                         .group = group});
+                         .tag = group});
     // Small ones side by side.
     const auto packing_order = [](const Parcel &parcel) {
       return std::tuple(parcel.home->context->id, parcel.home->memory,
@@ -118,8 +40,9 @@ public:
     if (!std::ranges::is_sorted(parcels, {}, packing_order))
       std::ranges::stable_sort(parcels, {}, packing_order);
     const std::vector<Ref<Block>> blocks = allocate_packed(parcels, request_.stream);
-    for (const Parcel &parcel : parcels) plan_moves(parcel);
-    carry();
+    Shipment shipment(request_.stream, (request_.flags & DAVIT_COPY_NON_BLOCKING) != 0);
+    for (const Parcel &parcel : parcels) plan_moves(parcel, shipment);
+    shipment.send();
     // Last, as the GPU is busy with the copies meanwhile.
     for (const Parcel &parcel : parcels) make_results(parcel);
     return std::move(results_);
@@ -132,13 +55,6 @@ private:
     int64_t bytes = 0;
     // All members are one view, which arrives without its gaps.
     bool is_one_view = true;
-  };
-
-  struct Move {
-    CopyPlan plan;
-    Block *destination;
-    Block *source;
-    bool fills_parcel;
   };
 
   void sort_out() {
@@ -229,13 +145,14 @@ private:
             {dtype, source.layout.shape, source.layout.strides}};
   }
 
-  void plan_moves(const Parcel &parcel) {
-    const std::span<const Candidate> group = groups_[parcel.group];
+  void plan_moves(const Parcel &parcel, Shipment &shipment) const {
+    const std::span<const Candidate> group = groups_[parcel.tag];
     const Hull hull = group.size() == 1 ? Hull{} : hull_of(group);
     // The usual case needs no plan.
     if (const size_t only = group.front().position; group.size() == 1 && is_plain(only)) {
       const Tensor &source = *sources_[only];
-      if (try_join(*parcel.block, parcel.address, source.block(), source.data, parcel.bytes, true))
+      if (shipment.try_add(parcel.address, source.data, parcel.bytes,
+                           {parcel.block, &source.block(), true}))
         return;
     }
     const Tensor *cover = nullptr;
@@ -243,19 +160,15 @@ private:
       const Tensor &source = *sources_[member.position];
       if (cover != nullptr && covers(*cover, source, hull.is_one_view)) continue;
       const Region place = place_of(member.position, parcel, hull);
-      Move move{.plan = hull.is_one_view
-                            ? plan_copy(place, source)
-                            : plan_copy(without_repeats(place), without_repeats(source)),
-                .destination = parcel.block,
-                .source = &source.block(),
-                .fills_parcel = hull.is_one_view};
-      if (!try_join(move)) moves_.push_back(std::move(move));
+      shipment.add(hull.is_one_view ? plan_copy(place, source)
+                                    : plan_copy(without_repeats(place), without_repeats(source)),
+                   {parcel.block, &source.block(), hull.is_one_view});
       if (hull.is_one_view || source.layout.is_dense()) cover = &source;
     }
   }
 
   void make_results(const Parcel &parcel) {
-    const std::span<const Candidate> group = groups_[parcel.group];
+    const std::span<const Candidate> group = groups_[parcel.tag];
     const Hull hull = group.size() == 1 ? Hull{} : hull_of(group);
     Ref<Storage> storage = make<Storage>(Ref(parcel.block), parcel.address, parcel.bytes);
     for (const Candidate &member : group)
@@ -272,72 +185,6 @@ private:
                                                     cover.data + cover.layout.extent().high);
   }
 
-  // Small uploads that convert cross as they are, packed, and are converted on arrival.
-  std::vector<Ref<Block>> detour_conversions() {
-    std::vector<Parcel> parcels;
-    std::vector<Home> homes;
-    homes.reserve(moves_.size());
-    for (size_t index = 0; index < moves_.size(); ++index) {
-      const Move &move = moves_[index];
-      Context *gpu = gpu_of(move.destination);
-      if (move.plan.is_plain() || gpu == nullptr || gpu_of(move.source) != nullptr) continue;
-      const Layout layout = source_of(move.plan).layout;
-      if (layout.byte_count() > most_packed_bytes || !layout.is_dense()) continue;
-      homes.push_back({Ref(gpu), DAVIT_MEMORY_DEVICE});
-      parcels.push_back({.home = &homes.back(), .bytes = layout.byte_count(), .group = index});
-    }
-    std::vector<Ref<Block>> scratch = allocate_packed(parcels, request_.stream);
-    for (const Parcel &parcel : parcels) {
-      Move &move = moves_[parcel.group];
-      const Region source = source_of(move.plan);
-      const Region landed{parcel.address - source.layout.extent().low, source.layout};
-      const Move crossing{plan_copy(landed, source), parcel.block, move.source, true};
-      move.plan.source = landed.data;
-      move.source = parcel.block;
-      if (!try_join(crossing)) run(crossing);
-    }
-    return scratch;
-  }
-
-  // Puts a plain copy between the host and a GPU in its convoy, unless it is better off alone.
-  bool try_join(Block &to, void *destination, Block &from, void *source, int64_t bytes,
-                bool fills_parcel) {
-    const bool is_upload = gpu_of(&from) == nullptr;
-    Block &host = is_upload ? from : to;
-    Block &device = is_upload ? to : from;
-    if (gpu_of(&host) != nullptr || gpu_of(&device) == nullptr) return false;
-    if (host.memory == DAVIT_MEMORY_PINNED && (bytes > most_packed_bytes || is_non_blocking()))
-      return false;
-
-    Context &gpu = *device.context;
-    const Crossing part =
-        is_upload ? Crossing{source, destination, bytes} : Crossing{destination, source, bytes};
-    convoys_.try_emplace({&gpu, is_upload}, gpu, request_.stream)
-        .first->second.add(part, host, device, is_upload, is_upload && fills_parcel);
-    return true;
-  }
-
-  bool try_join(const Move &move) {
-    const CopyPlan &plan = move.plan;
-    return plan.is_plain() &&
-           try_join(*move.destination, plan.destination, *move.source,
-                    const_cast<void *>(plan.source), plan.shape[0] * plan.source_dtype.bytes(),
-                    move.fills_parcel);
-  }
-
-  void carry() {
-    const std::vector<Ref<Block>> scratch = detour_conversions();
-    for (auto &[key, convoy] : convoys_) convoy.send(key.second);
-    convoys_.clear();
-    for (const Move &move : moves_) run(move);
-  }
-
-  void run(const Move &move) const {
-    run_copy(move.plan, {move.destination, move.source, request_.stream, is_non_blocking()});
-  }
-
-  bool is_non_blocking() const noexcept { return (request_.flags & DAVIT_COPY_NON_BLOCKING) != 0; }
-
   std::span<const Ref<Tensor>> sources_;
   const Request &request_;
   std::vector<Ref<Tensor>> results_;
@@ -346,10 +193,6 @@ private:
   std::vector<const Target *> target_of_;
   std::vector<Candidate> candidates_;
   std::vector<std::span<Candidate>> groups_;
-  // By GPU and whether it is an upload.
-  std::map<std::pair<Context *, bool>, Convoy> convoys_;
-  // Those in no convoy.
-  std::vector<Move> moves_;
 };
 
 } // namespace

@@ -44,13 +44,24 @@ Home home_without_address(davit_memory memory, davit_place place, Stream *stream
 
 Home home_of(const ForeignMemory &foreign, davit_place place, Stream *stream) {
   const void *address = foreign.region.data;
-  const bool is_host = foreign.memory == DAVIT_MEMORY_HOST;
+  // In a forked child no driver can be asked, so a place on the CPU is taken at its word.
+  const auto is_unreachable = [](Backend *backend) {
+    return !backend->devices().empty() && !backend->devices().front()->is_reachable();
+  };
+  const bool is_host =
+      foreign.memory == DAVIT_MEMORY_HOST ||
+      (foreign.memory == DAVIT_MEMORY_DEFAULT && place != 0 && !device_for(place).is_gpu() &&
+       std::ranges::any_of(backends(), is_unreachable));
   if (!is_host && foreign.region.layout.count() == 0)
     return home_without_address(foreign.memory, place, stream);
 
   const Location found =
       is_host ? Location{&cpu_device(), DAVIT_MEMORY_HOST} : locate_address(address);
-  if (foreign.memory != DAVIT_MEMORY_DEFAULT && foreign.memory != found.memory) {
+  // A library that runs on a managed allocator still calls its memory the device's.
+  const bool is_managed_as_device =
+      foreign.memory == DAVIT_MEMORY_DEVICE && found.memory == DAVIT_MEMORY_MANAGED;
+  if (foreign.memory != DAVIT_MEMORY_DEFAULT && foreign.memory != found.memory &&
+      !is_managed_as_device) {
     // Says why, if there is no GPU at all.
     if (devices_of("gpu").empty()) find_device("gpu");
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "address ", hexadecimal(address), " is ",

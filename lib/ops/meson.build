@@ -4,7 +4,9 @@ davit_sources += files(
   'copy.cpp',
   'copy_planning.cpp',
   'create.cpp',
+  'packing.cpp',
   'route.cpp',
+  'shipment.cpp',
   'ties.cpp',
   'view.cpp',
 )

@@ -43,52 +43,68 @@ void split_at_gaps(std::span<Candidate> candidates, const IntervalOf &interval_o
   }
 }
 
-// A view as repeats of one contiguous run, each a multiple of `period` bytes from the first.
-struct Runs {
-  int64_t bytes;
-  int64_t period = 0;
-};
-
-Runs runs_of(const Layout &layout) {
-  if (layout.dtype.packed()) return {layout.byte_count()};
-  Runs runs{layout.dtype.bytes()};
-  const Dims order = layout.axis_order();
-  for (int place = layout.rank() - 1; place >= 0; --place) {
-    const int64_t extent = layout.shape[order[place]];
-    if (extent == 1) continue;
-    const int64_t stride = std::abs(layout.strides[order[place]]) * layout.dtype.bytes();
-    if (runs.period == 0 && stride == runs.bytes)
-      runs.bytes *= extent;
-    else
-      runs.period = std::gcd(runs.period, stride);
+// Where a view lies within each repeat of `period` bytes: steps by a multiple of it stay in place.
+Interval within_period(const Candidate &member, uintptr_t origin, int64_t period) noexcept {
+  const Layout &layout = member.region->layout;
+  int64_t reach = layout.dtype.packed() ? layout.byte_count() : layout.dtype.bytes();
+  for (int axis = 0; axis < layout.rank() && !layout.dtype.packed(); ++axis) {
+    const int64_t stride = std::abs(layout.strides[axis]) * layout.dtype.bytes();
+    if (stride % period != 0) reach += stride * (layout.shape[axis] - 1);
   }
-  return runs;
+  const uintptr_t low = (span_of(member).low - origin) % period;
+  return {low, low + reach};
 }
 
-// Columns of one matrix have spans that cross, yet share nothing: within a row they lie apart.
-void split_interleaved(std::span<Candidate> group, std::vector<std::span<Candidate>> &groups) {
-  if (group.size() == 1) {
+// The byte strides in use, largest first, and what they have in common.
+std::vector<int64_t> periods_of(std::span<const Candidate> group) {
+  constexpr size_t most_periods = DAVIT_MAX_RANK;
+  std::vector<int64_t> periods;
+  int64_t common = 0;
+  for (const Candidate &member : group) {
+    const Layout &layout = member.region->layout;
+    for (int axis = 0; axis < layout.rank() && !layout.dtype.packed(); ++axis) {
+      if (layout.shape[axis] == 1 || std::abs(layout.strides[axis]) <= 1) continue;
+      const int64_t stride = std::abs(layout.strides[axis]) * layout.dtype.bytes();
+      common = std::gcd(common, stride);
+      if (periods.size() < most_periods && std::ranges::count(periods, stride) == 0)
+        periods.push_back(stride);
+    }
+  }
+  if (common > 0 && std::ranges::count(periods, common) == 0) periods.push_back(common);
+  std::ranges::sort(periods, std::greater<>());
+  return periods;
+}
+
+// Columns or tiles of one array have spans that cross, yet share nothing: along some axis they lie
+// apart. So the group is split along each of its periods in turn.
+// NOLINTNEXTLINE(misc-no-recursion): one level per period
+void split_interleaved(std::span<Candidate> group, std::span<const int64_t> periods,
+                       std::vector<std::span<Candidate>> &groups) {
+  if (group.size() == 1 || periods.empty()) {
     groups.push_back(group);
     return;
   }
-  int64_t period = 0;
-  for (const Candidate &member : group)
-    period = std::gcd(period, runs_of(member.region->layout).period);
-  const uintptr_t origin = span_of(group.front()).low;
-  const auto within_period = [&](const Candidate &member) {
-    const uintptr_t low = (span_of(member).low - origin) % period;
-    return Interval{low, low + runs_of(member.region->layout).bytes};
-  };
-  const auto wraps = [&](const Candidate &member) {
-    return within_period(member).high > static_cast<uintptr_t>(period);
-  };
-  if (period == 0 || std::ranges::any_of(group, wraps)) {
-    groups.push_back(group);
+  const int64_t period = periods.front();
+  // Counted from some member's start that no other straddles, if the first few offer one.
+  constexpr size_t most_origins = 4;
+  const uintptr_t lowest = span_of(group.front()).low;
+  for (const Candidate &anchor : group.first(std::min(group.size(), most_origins))) {
+    const uintptr_t origin = lowest - (period - (span_of(anchor).low - lowest) % period) % period;
+    const auto interval_of = [&](const Candidate &member) {
+      return within_period(member, origin, period);
+    };
+    const auto wraps = [&](const Candidate &member) {
+      return interval_of(member).high > static_cast<uintptr_t>(period);
+    };
+    if (std::ranges::any_of(group, wraps)) continue;
+    split_at_gaps(group, interval_of, [&](std::span<Candidate> part) {
+      split_at_gaps(part, span_of, [&](std::span<Candidate> tied) {
+        split_interleaved(tied, periods.subspan(1), groups);
+      });
+    });
     return;
   }
-  split_at_gaps(group, within_period, [&](std::span<Candidate> part) {
-    split_at_gaps(part, span_of, [&](std::span<Candidate> tied) { groups.push_back(tied); });
-  });
+  split_interleaved(group, periods.subspan(1), groups);
 }
 
 } // namespace
@@ -96,8 +112,12 @@ void split_interleaved(std::span<Candidate> group, std::vector<std::span<Candida
 std::vector<std::span<Candidate>> tied_groups(std::span<Candidate> candidates) {
   std::vector<std::span<Candidate>> groups;
   groups.reserve(candidates.size());
-  split_at_gaps(candidates, span_of,
-                [&](std::span<Candidate> group) { split_interleaved(group, groups); });
+  split_at_gaps(candidates, span_of, [&](std::span<Candidate> group) {
+    if (group.size() == 1)
+      groups.push_back(group);
+    else
+      split_interleaved(group, periods_of(group), groups);
+  });
   return groups;
 }
 

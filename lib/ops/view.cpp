@@ -180,6 +180,9 @@ Ref<Tensor> reinterpret(const Tensor &tensor, Dtype dtype) {
   };
   const bool is_contiguous = layout.is_contiguous();
   if (old_bits != new_bits) {
+    if (layout.dtype.packed() &&
+        (layout.rank() == 0 || layout.shape.back() * Wide{old_bits} % 8 != 0) && new_bits == 8)
+      return derive(tensor, Layout::checked(dtype, {layout.byte_count()}));
     if (layout.rank() == 0) layout = Layout::checked(layout.dtype, {1});
     if (!is_contiguous && layout.shape.back() > 1 && layout.strides.back() != 1)
       refuse("its last axis is not contiguous");

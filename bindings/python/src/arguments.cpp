@@ -133,16 +133,18 @@ const char *dtype_name(davit_dtype dtype) {
 
 Scalar::Scalar(nb::handle value) {
   PyObject *object = value.ptr();
-  if (PyFloat_Check(object)) {
-    bits.parts[0] = PyFloat_AsDouble(object);
-  } else if (PyLong_Check(object) || is_number(value, "Integral")) {
-    const bool negative = value < nb::int_(0);
+  // A 0-d array of floats has __index__ too, which then fails.
+  const nb::object whole = nb::steal(PyIndex_Check(object) ? PyNumber_Index(object) : nullptr);
+  if (!whole.is_valid()) PyErr_Clear();
+  if (whole.is_valid() && whole >= nb::int_(INT64_MIN) && whole <= nb::int_(UINT64_MAX)) {
+    const bool negative = whole < nb::int_(0);
     dtype = negative ? DAVIT_INT64 : DAVIT_UINT64;
-    bits.integer = negative ? to_int64("value", value) : to_uint64("value", value);
+    bits.integer = negative ? to_int64("value", whole) : to_uint64("value", whole);
   } else if (PyNumber_Check(object)) {
     const Py_complex number = PyComplex_AsCComplex(object);
     if (PyErr_Occurred()) throw nb::python_error();
-    if (is_number(value, "Complex") && !is_number(value, "Real")) dtype = DAVIT_COMPLEX128;
+    if (number.imag != 0 || (is_number(value, "Complex") && !is_number(value, "Real")))
+      dtype = DAVIT_COMPLEX128;
     bits.parts[0] = number.real;
     bits.parts[1] = number.imag;
   } else {

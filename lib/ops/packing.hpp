@@ -1,0 +1,30 @@
+// Allocates many pieces of memory at once, small ones together.
+#pragma once
+
+#include "ops/create.hpp"
+
+#include <span>
+#include <vector>
+
+namespace davit {
+
+inline constexpr int64_t most_packed_bytes = int64_t{1} << 20;
+
+constexpr int64_t padded(int64_t bytes) noexcept {
+  return (bytes + Heap::alignment - 1) / Heap::alignment * Heap::alignment;
+}
+
+// Memory to be allocated, and later where it is.
+struct Parcel {
+  const Home *home;
+  int64_t bytes;
+  Block *block = nullptr;
+  std::byte *address = nullptr;
+  // The caller's own number for it.
+  size_t tag = 0;
+};
+
+// Neighbours share a block while they are small. Gives the blocks.
+std::vector<Ref<Block>> allocate_packed(std::span<Parcel> parcels, Stream *stream);
+
+} // namespace davit

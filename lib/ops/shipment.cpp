@@ -1,0 +1,132 @@
+#include "ops/shipment.hpp"
+
+#include "core/context_registry.hpp"
+#include "ops/copy_planning.hpp"
+#include "ops/packing.hpp"
+#include "ops/route.hpp"
+#include "platform/thread_pool.hpp"
+
+namespace davit {
+namespace {
+
+bool is_upload(const Shipment::Ends &ends) noexcept { return gpu_of(ends.source) == nullptr; }
+
+bool crosses_host_link(const Shipment::Ends &ends) noexcept {
+  return is_upload(ends) != (gpu_of(ends.destination) == nullptr);
+}
+
+Region gpu_side(const CopyPlan &plan, const Shipment::Ends &ends) {
+  return is_upload(ends) ? destination_of(plan) : source_of(plan);
+}
+
+} // namespace
+
+bool Shipment::try_add(void *destination, const void *source, int64_t bytes, const Ends &ends) {
+  if (!crosses_host_link(ends)) return false;
+  const bool goes_up = is_upload(ends);
+  Block &host = goes_up ? *ends.source : *ends.destination;
+  Block &device = goes_up ? *ends.destination : *ends.source;
+  if (host.memory == DAVIT_MEMORY_PINNED && (bytes > most_packed_bytes || is_non_blocking_))
+    return false;
+
+  Context &gpu = *device.context;
+  Convoy &convoy =
+      convoys_.try_emplace({&gpu, goes_up}, gpu, queue_near(gpu, stream_)).first->second;
+  void *from = const_cast<void *>(source);
+  const Crossing part =
+      goes_up ? Crossing{from, destination, bytes} : Crossing{destination, from, bytes};
+  // Padding can always be read, but written only between two whole parcels.
+  const bool may_join = !goes_up || ends.fills_parcel;
+  wait_on_host(host, goes_up ? Access::read : Access::write);
+  if (&device != convoy.last_block) {
+    convoy.work.use(device, goes_up ? Access::write : Access::read);
+  } else if (may_join && convoy.may_join_last) {
+    Crossing &last = convoy.parts.back();
+    const auto gap =
+        static_cast<std::byte *>(part.device) - static_cast<std::byte *>(last.device) - last.bytes;
+    last.joins_next = gap >= 0 && gap < Heap::alignment;
+  }
+  convoy.parts.push_back(part);
+  convoy.last_block = &device;
+  convoy.may_join_last = may_join;
+  return true;
+}
+
+void Shipment::add(CopyPlan plan, const Ends &ends) {
+  if (plan.is_plain()) {
+    if (try_add(plan.destination, plan.source, plan.shape[0] * plan.source_dtype.bytes(), ends))
+      return;
+  } else if (crosses_host_link(ends)) {
+    const Layout on_gpu = gpu_side(plan, ends).layout;
+    if (on_gpu.byte_count() <= most_packed_bytes && on_gpu.is_dense()) {
+      reshaping_.push_back({std::move(plan), ends});
+      return;
+    }
+  }
+  alone_.push_back({std::move(plan), ends});
+}
+
+void Shipment::send_convoys() {
+  for (auto &[key, convoy] : convoys_) {
+    Link &link = *convoy.work.engine().link();
+    if (key.second)
+      link.upload(convoy.parts, HostSide::ordinary, convoy.work.queue());
+    else
+      link.download(convoy.parts, HostSide::ordinary, convoy.work.queue());
+  }
+  convoys_.clear();
+}
+
+// A kernel launch costs more than reshaping a small tensor on the CPU. So each gets a twin of its
+// GPU side in host memory, and crosses as plain bytes.
+void Shipment::send_by_way_of_host(std::span<const Move> moves) {
+  const Home cpu{primary_context(cpu_device()), DAVIT_MEMORY_HOST};
+  std::vector<Parcel> twins;
+  twins.reserve(moves.size());
+  for (const Move &move : moves)
+    twins.push_back({&cpu, gpu_side(move.plan, move.ends).layout.byte_count()});
+  const std::vector<Ref<Block>> scratch = allocate_packed(twins, nullptr);
+
+  for (size_t index = 0; index < moves.size(); ++index) {
+    const auto &[plan, ends] = moves[index];
+    const Parcel &twin = twins[index];
+    const Region on_gpu = gpu_side(plan, ends);
+    std::byte *lowest = on_gpu.data + on_gpu.layout.extent().low;
+    if (is_upload(ends)) {
+      wait_on_host(*ends.source, Access::read);
+      try_add(lowest, twin.address, twin.bytes, {ends.destination, twin.block, ends.fills_parcel});
+    } else {
+      wait_on_host(*ends.destination, Access::write);
+      try_add(twin.address, lowest, twin.bytes, {twin.block, ends.source, false});
+    }
+  }
+  const auto reshape = [&](bool going_up) {
+    platform::parallel_for(std::ssize(moves), [&](int64_t index) {
+      if (is_upload(moves[index].ends) != going_up) return;
+      CopyPlan plan = moves[index].plan;
+      if (going_up)
+        plan.destination = twins[index].address;
+      else
+        plan.source = twins[index].address - source_of(plan).layout.extent().low;
+      cpu.context->engine().copy(plan, cpu.context->default_queue());
+    });
+  };
+  reshape(true);
+  send_convoys();
+  reshape(false);
+}
+
+void Shipment::send() {
+  send_convoys();
+  // In rounds, which bounds the scratch memory.
+  constexpr int64_t round_bytes = int64_t{32} << 20;
+  for (size_t first = 0, end = 0; first < reshaping_.size(); first = end) {
+    for (int64_t bytes = 0; end < reshaping_.size() && bytes < round_bytes; ++end)
+      bytes += padded(gpu_side(reshaping_[end].plan, reshaping_[end].ends).layout.byte_count());
+    send_by_way_of_host(std::span(reshaping_).subspan(first, end - first));
+  }
+  for (const auto &[plan, ends] : alone_)
+    run_copy(plan, {ends.destination, ends.source, stream_, is_non_blocking_});
+}
+
+} // namespace davit

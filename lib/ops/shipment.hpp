@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/work.hpp"
+
+#include <map>
+#include <vector>
+
+namespace davit {
+
+// Many copies into new memory, carried out so that small ones cross between host and GPU together.
+class Shipment {
+public:
+  Shipment(Stream *stream, bool is_non_blocking) noexcept
+      : stream_(stream), is_non_blocking_(is_non_blocking) {}
+
+  struct Ends {
+    Block *destination;
+    Block *source;
+    // The copy is all that its parcel holds, so the padding after it may be overwritten.
+    bool fills_parcel;
+  };
+
+  void add(CopyPlan plan, const Ends &ends);
+  // Plain bytes need no plan, if they can join the others.
+  bool try_add(void *destination, const void *source, int64_t bytes, const Ends &ends);
+  void send();
+
+private:
+  struct Move {
+    CopyPlan plan;
+    Ends ends;
+  };
+
+  // Copies that go in one call of a GPU's link, in one direction.
+  struct Convoy {
+    Convoy(Context &gpu, Queue &queue) : work(gpu, queue) {}
+    Work work;
+    std::vector<Crossing> parts;
+    const Block *last_block = nullptr;
+    bool may_join_last = false;
+  };
+
+  void send_convoys();
+  void send_by_way_of_host(std::span<const Move> moves);
+
+  Stream *stream_;
+  bool is_non_blocking_;
+  // By GPU and whether it is an upload.
+  std::map<std::pair<Context *, bool>, Convoy> convoys_;
+  // Small crossings that change layout or type.
+  std::vector<Move> reshaping_;
+  std::vector<Move> alone_;
+};
+
+} // namespace davit
