@@ -88,7 +88,8 @@ DAVIT_API davit_error *davit_memory_trim(davit_place place, uint32_t flags);
 /** Tells which device and kind of memory an address belongs to. One that no GPU driver knows is
  * host memory on the CPU. Opens the driver, and creates no context.
  *
- * Ownership: none passes; the address is not read. Ordering: none. Errors: no others.
+ * Ownership: none passes; the address is not read. Ordering: none.
+ * Errors: FORKED in a child that cannot ask its parent's driver.
  * @param device [out, nullable]
  * @param memory [out, nullable]
  */

@@ -142,7 +142,8 @@ DAVIT_API davit_error *davit_rng_load(davit_place place, const uint8_t *bytes, i
 DAVIT_API davit_error *davit_rng_bits(davit_rng rng, davit_tensor tensor, const davit_shard *shard,
                                       davit_stream stream);
 
-/** Fills an f16, bf16, f32 or f64 tensor with values uniform in [low, high).
+/** Fills an f16, bf16, f32 or f64 tensor with values uniform in [low, high). Each is below `high`
+ * both as it was given and as the tensor's type rounds it.
  *
  * Ownership and ordering: as davit_rng_bits.
  * Errors: those, and INVALID_ARGUMENT if the range is empty, reversed or not finite in that type.

@@ -85,6 +85,7 @@ DAVIT_API davit_error *davit_tensor_create_like(davit_tensor source, davit_place
  * @unsafe
  * @param place [nullable] 0 takes the context from the address.
  * @param memory DAVIT_MEMORY_HOST opens no driver. The default asks davit_memory_locate.
+ *   Managed memory may be given as device memory.
  * @param address [nullable] The first element.
  * @param shape [count=rank]
  * @param strides [nullable, count=rank] In elements, of any sign. NULL is row-major.

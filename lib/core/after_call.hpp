@@ -11,12 +11,28 @@ public:
   // Runs what the calling thread has queued, oldest first. Hold no lock.
   static void run_all() noexcept;
 
+  // Carries what worker threads queue, which they would never run, to the thread that ends it.
+  class Relay {
+  public:
+    Relay() = default;
+    Relay(const Relay &) = delete;
+    Relay &operator=(const Relay &) = delete;
+    ~Relay();
+    // Takes all that the calling thread has queued.
+    void collect() noexcept;
+
+  private:
+    AfterCall *newest_ = nullptr;
+  };
+
 protected:
   ~AfterCall() = default;
   // May destroy the object.
   virtual void run() noexcept = 0;
 
 private:
+  static void move_all(AfterCall *&from, AfterCall *&to) noexcept;
+
   AfterCall *next_ = nullptr;
 };
 

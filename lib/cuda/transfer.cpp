@@ -2,6 +2,7 @@
 // copies are cut into pieces, and several threads each move a piece through a slot of the ring.
 #include "cuda/transfer.hpp"
 
+#include "core/after_call.hpp"
 #include "core/error.hpp"
 #include "cuda/device.hpp"
 #include "cuda/memory.hpp"
@@ -164,11 +165,18 @@ void stage(const Site &site, StagingRing &ring, Direction direction,
   // One thread waits for earlier work, where otherwise all would spin, each holding a slot.
   if (direction == Direction::download) queue.synchronize();
   std::atomic<bool> is_submitting{false};
+  AfterCall::Relay warnings;
   platform::parallel_for(
       std::ssize(pieces.ends),
       [&](int64_t index) {
-        const RelaxedScope scope(site);
-        move_piece(ring, direction, pieces[index], stream_of(queue), is_submitting);
+        try {
+          const RelaxedScope scope(site);
+          move_piece(ring, direction, pieces[index], stream_of(queue), is_submitting);
+        } catch (...) {
+          warnings.collect();
+          throw;
+        }
+        warnings.collect();
       },
       threads);
 }

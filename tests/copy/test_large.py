@@ -91,3 +91,14 @@ def test_copy_between_ends(buffer, count):
     np.testing.assert_array_equal(read(buffer[count - length : count]), values[1])
     interleaved = ends[::-1].permute((1, 0)).contiguous()
     np.testing.assert_array_equal(read(interleaved), values[::-1].T.reshape(-1))
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_crossing_larger_than_its_scratch_memory(device):
+    """It goes in parts of 128 MiB, each of which is converted and laid out on its own."""
+    values = np.random.default_rng(1).integers(-(2**15), 2**15, (3, 3001, 4099), np.int32)
+    there = davit.from_dlpack(values).permute((2, 0, 1)).to(device, "int64", contiguous=True)
+    back = np.zeros((3, 3001, 4100), np.float32)
+    davit.from_dlpack(back)[:, ::-1, 1:].copy_(there.permute((1, 2, 0)))
+    assert np.array_equal(back[:, ::-1, 1:], values)
+    assert not back[:, :, 0].any()

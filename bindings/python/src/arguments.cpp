@@ -131,12 +131,21 @@ const char *dtype_name(davit_dtype dtype) {
   return name;
 }
 
-Scalar::Scalar(nb::handle value) {
+static bool holds_floats(davit_tensor tensor) {
+  davit_tensor_info info{};
+  info.struct_size = sizeof info;
+  check(davit_tensor_get_info(tensor, &info));
+  const std::string_view name = dtype_name(info.dtype);
+  return name.find("float") != std::string_view::npos || name.starts_with("complex");
+}
+
+Scalar::Scalar(nb::handle value, davit_tensor target) {
   PyObject *object = value.ptr();
   // A 0-d array of floats has __index__ too, which then fails.
   const nb::object whole = nb::steal(PyIndex_Check(object) ? PyNumber_Index(object) : nullptr);
   if (!whole.is_valid()) PyErr_Clear();
-  if (whole.is_valid() && whole >= nb::int_(INT64_MIN) && whole <= nb::int_(UINT64_MAX)) {
+  if (whole.is_valid() &&
+      ((whole >= nb::int_(INT64_MIN) && whole <= nb::int_(UINT64_MAX)) || !holds_floats(target))) {
     const bool negative = whole < nb::int_(0);
     dtype = negative ? DAVIT_INT64 : DAVIT_UINT64;
     bits.integer = negative ? to_int64("value", whole) : to_uint64("value", whole);

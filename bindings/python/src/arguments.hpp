@@ -54,7 +54,8 @@ inline uint32_t flag(bool wanted, uint32_t bit) { return wanted ? bit : 0; }
 
 /// A Python number, in the widest type of its kind.
 struct Scalar {
-  explicit Scalar(nb::handle value);
+  /// An integer beyond 64 bits is taken only for a float tensor, which would round it anyway.
+  Scalar(nb::handle value, davit_tensor target);
 
   union {
     uint64_t integer;

@@ -20,7 +20,7 @@ Self copy_into(Self self, nb::handle source, bool non_blocking, nb::handle strea
 Self fill(Self self, nb::handle value, nb::handle stream) {
   Work work(stream);
   const davit_tensor tensor = to_place(self);
-  const Scalar scalar(value);
+  const Scalar scalar(value, tensor);
   call(davit_tensor_fill, tensor, &scalar.bits, scalar.dtype, work.stream(tensor));
   return self;
 }

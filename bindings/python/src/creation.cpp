@@ -40,8 +40,8 @@ Tensor cleared(handle model, handle dtype, handle device, handle memory, handle 
 
 Tensor full(handle shape, handle value, handle dtype, handle device, handle memory, handle stream) {
   Work work(stream);
-  const Scalar scalar(value);
   Tensor tensor = create(shape, dtype, device, memory, work);
+  const Scalar scalar(value, tensor);
   call(davit_tensor_fill, tensor, &scalar.bits, scalar.dtype, work.stream(tensor));
   return tensor;
 }

@@ -44,6 +44,10 @@ def test_a_shape_is_given_as_numpy_takes_it(shape, device):
         (np.float32(1.5), "float16"),
         (1 - 2j, "complex128"),
         (np.complex64(3j), "complex64"),
+        (np.array(2**53 + 1), "int64"),
+        (np.array(1 + 2j), "complex64"),
+        (np.array(0.5), "float32"),
+        (10**20, "float64"),
     ],
 )
 def test_full_keeps_every_digit(value, dtype, device):
@@ -164,7 +168,7 @@ def test_a_borrow_lends_the_address_until_it_ends(device):
         (lambda t: davit.empty(1, device="cpu\0x"), ValueError, "null character"),
         (lambda t: davit.empty(1, memory="shared"), ValueError, "host device pinned managed"),
         (lambda t: t.fill_("1"), TypeError, "value must be a number"),
-        (lambda t: t.fill_(2**64), ValueError, "value is"),
+        (lambda t: t.view("int32").fill_(2**64), ValueError, "value is"),
         (lambda t: t.fill_(1, stream="fast"), TypeError, "stream"),
         (lambda t: t.copy_([1, 2]), TypeError, "__dlpack__"),
         (lambda t: t.write_(b"short"), ValueError, "24"),

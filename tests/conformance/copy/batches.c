@@ -223,3 +223,38 @@ TEST(the_size_of_a_batch_is_checked_first) {
   assert_error(davit_tensor_to_batch(NULL, 1, 0, 0, 0, 0, 0, &result), invalid, "sources");
   assert_error(davit_tensor_to_batch(&one, 1, 0, 0, 0, 0, 0, NULL), invalid, "results");
 }
+
+TEST_EACH_DEVICE(tiles_of_one_image_are_not_tied) {
+  const davit_tensor image = counting(cpu_device(), SHAPE(3, 301, 301));
+  const davit_tensor strip = sliced(image, 2, 0, 8, 1);
+  const davit_tensor tiles[] = {sliced(strip, 1, 0, 8, 1), sliced(strip, 1, 100, 108, 1),
+                                sliced(sliced(image, 2, 20, 28, 1), 1, 4, 12, 1)};
+  const davit_tensor *results = batch(tiles, 3, on->device, 0, DAVIT_COPY_ALWAYS);
+  for (int i = 0; i < 3; ++i) {
+    assert_strides(results[i], 64, 8, 1);
+    assert_false(share_storage(results[i], results[(i + 1) % 3]));
+    assert_tensor_bytes(results[i], read_tensor(tiles[i]));
+  }
+}
+
+TEST_EACH_GPU(small_conversions_cross_together_and_take_no_device_scratch) {
+  enum { COUNT = 200, LENGTH = 100 };
+  davit_tensor sources[COUNT];
+  for (int i = 0; i < COUNT; ++i)
+    sources[i] = sliced(counting(cpu_device(), SHAPE(2 * LENGTH + i)), 0, i, INT64_MAX, 2);
+  const int64_t before = bytes_in_use(on->device);
+  assert_ok(davit_memory_set_limit(on->device, 0, DAVIT_LIMIT_TOTAL, before + COUNT * KIB));
+  const int64_t ups = stand_in() ? stand_in()->calls_to("cuMemcpyHtoDAsync") : 0;
+  const int64_t downs = stand_in() ? stand_in()->calls_to("cuMemcpyDtoHAsync") : 0;
+  const davit_tensor *there = batch(sources, COUNT, on->device, DAVIT_FLOAT64, 0);
+  const davit_tensor *back = batch(there, COUNT, cpu_device(), DAVIT_INT32, 0);
+  assert_ok(davit_memory_set_limit(on->device, 0, DAVIT_LIMIT_TOTAL, INT64_MAX));
+  if (stand_in()) {
+    assert_int_equal(stand_in()->calls_to("cuMemcpyHtoDAsync") - ups, 1);
+    assert_int_equal(stand_in()->calls_to("cuMemcpyDtoHAsync") - downs, 1);
+  }
+  for (int i = 0; i < COUNT; ++i) {
+    assert_true(((const double *)read_tensor(there[i]))[LENGTH - 1] == i + 2 * (LENGTH - 1));
+    assert_tensor_bytes(back[i], read_tensor(sources[i]));
+  }
+}

@@ -250,3 +250,11 @@ TEST_EACH_GPU(views_call_no_driver) {
   driver->get_counts(&after);
   assert_int_equal(after.calls, before.calls);
 }
+
+TEST_EACH_DEVICE(a_packed_tensor_with_odd_rows_is_viewed_as_flat_bytes) {
+  const davit_tensor packed = empty_of(on->device, FLOAT4_E2M1FN, SHAPE(2, 3));
+  write_tensor(packed, (const uint8_t[]){0x21, 0x43, 0x65});
+  const davit_tensor bytes = reinterpreted(packed, DAVIT_UINT8);
+  assert_shape(bytes, 3);
+  assert_values(bytes, uint8_t, 0x21, 0x43, 0x65);
+}

@@ -13,6 +13,7 @@ conformance_sources += {
     'lifetime.c',
     'memory.c',
     'ordering.c',
+    'neighbours.c',
     'placement.c',
     'process.c',
     'selection.c',

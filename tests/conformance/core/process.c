@@ -75,7 +75,11 @@ static void meet_the_parents_gpu(void) {
   assert_int_equal(out, cpu_device());
   assert_contains(reason, "fork");
   assert_words(cpu_tensor, 1);
-  assert_ok(wrap_words(0, DAVIT_MEMORY_DEFAULT, scratch(WORD_BYTES), 0, NULL, &out));
+  /* No driver can say what an address is, so the caller has to. */
+  assert_error(wrap_words(0, DAVIT_MEMORY_DEFAULT, scratch(WORD_BYTES), 0, NULL, &out), code,
+               "fork");
+  assert_ok(wrap_words(0, DAVIT_MEMORY_HOST, scratch(WORD_BYTES), 0, NULL, &out));
+  assert_ok(wrap_words(cpu_device(), DAVIT_MEMORY_DEFAULT, scratch(WORD_BYTES), 0, NULL, &out));
   use_cpu_threads();
   assert_ok(davit_synchronize(cpu_device()));
   assert_ok(davit_memory_trim(cpu_device(), 0));

@@ -156,7 +156,7 @@ TEST_EACH_GPU(wrapped_gpu_memory_is_located_and_checked) {
     int *releases = new_counter();
     davit_tensor tensor = 0;
     const davit_memory wrong =
-        memory == DAVIT_MEMORY_DEVICE ? DAVIT_MEMORY_PINNED : DAVIT_MEMORY_DEVICE;
+        memory == DAVIT_MEMORY_PINNED ? DAVIT_MEMORY_DEVICE : DAVIT_MEMORY_PINNED;
     assert_error(wrap_words(0, wrong, address, 0, releases, &tensor), DAVIT_ERROR_INVALID_ARGUMENT,
                  "memory");
     assert_error(wrap_words(cpu_device(), memory, address, 0, releases, &tensor),
@@ -177,6 +177,15 @@ TEST_EACH_GPU(wrapped_gpu_memory_is_located_and_checked) {
   davit_tensor tensor = 0;
   assert_error(wrap_words(on->device, DAVIT_MEMORY_DEVICE, scratch(WORD_BYTES), 0, NULL, &tensor),
                DAVIT_ERROR_INVALID_ARGUMENT, "memory");
+}
+
+TEST_EACH_GPU(managed_memory_may_be_called_device_memory) {
+  if (!supports(on, DAVIT_MEMORY_MANAGED)) skip_because("the device has no managed memory");
+  void *address = info_of(new_words(on->device, DAVIT_MEMORY_MANAGED, 3)).address;
+  davit_tensor tensor = 0;
+  assert_ok(wrap_words(0, DAVIT_MEMORY_DEVICE, address, 0, NULL, &tensor));
+  assert_int_equal(info_of(release_later(tensor)).memory, DAVIT_MEMORY_MANAGED);
+  assert_words(tensor, 3);
 }
 
 TEST_TWO_GPUS(memory_is_not_wrapped_into_another_gpu) {
