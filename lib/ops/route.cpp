@@ -42,6 +42,15 @@ public:
 
   void copy(const CopyPlan &plan) { work().engine().copy(plan, work().queue()); }
 
+  // Keeps the other end's memory alive until this end's whole context has been fenced.
+  void hold_until_fence(const End &other) {
+    Ref<Block> held = other.scratch_ ? other.scratch_ : Ref(other.block_);
+    const Ref<Block> holder = gpu->heap().import(DAVIT_MEMORY_DEVICE, nullptr, held->bytes);
+    holder->give_back = [](void *block) { Ref<Block>::adopt(static_cast<Block *>(block)); };
+    holder->owner = held.leak();
+    holder->usage.mark_unknown();
+  }
+
 private:
   Stream *stream_;
   Block *block_;
@@ -105,7 +114,13 @@ void send_between_gpus(End &to, End &from, void *destination, void *source, int6
   try {
     sender.wait_for(*receiver.record(false));
   } catch (...) {
-    receiver.synchronize();
+    try {
+      receiver.synchronize();
+    } catch (...) {
+      // The source's own context knows nothing of the copy that is still queued.
+      to.hold_until_fence(from);
+      throw;
+    }
   }
 }
 
