@@ -106,7 +106,7 @@ bool CudaDevice::with_active_primary(const Use &use) {
 }
 
 bool CudaDevice::is_primary(CUcontext context) {
-  if (const CUcontext known = retained_primary) return context == known;
+  if (CUcontext known = retained_primary) return context == known;
   bool is_same = false;
   with_active_primary([&](const Site &site) { is_same = site.context == context; });
   return is_same;

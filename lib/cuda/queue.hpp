@@ -35,7 +35,7 @@ public:
       : event(pool.take(with_timing)), pool_(pool), has_timing_(with_timing) {}
   ~CudaMarker() override { pool_.give_back(event, has_timing_); }
 
-  CUevent const event;
+  CUevent_st *const event;
 
   bool is_done() override;
   void wait() override;

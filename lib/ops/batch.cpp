@@ -171,10 +171,11 @@ private:
     const std::span<const Candidate> group = groups_[parcel.tag];
     const Hull hull = group.size() == 1 ? Hull{} : hull_of(group);
     Ref<Storage> storage = make<Storage>(Ref(parcel.block), parcel.address, parcel.bytes);
-    for (const Candidate &member : group)
-      results_[member.position] =
-          make<Tensor>(&member == &group.back() ? std::move(storage) : storage,
-                       place_of(member.position, parcel, hull), false);
+    const auto add = [&](size_t position, Ref<Storage> shared) {
+      results_[position] = make<Tensor>(std::move(shared), place_of(position, parcel, hull), false);
+    };
+    for (const Candidate &member : group.subspan(1)) add(member.position, storage);
+    add(group.front().position, std::move(storage));
   }
 
   // Whether copying `cover`, which starts no later, has already brought `other` over.
