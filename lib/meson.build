@@ -105,6 +105,8 @@ endif
 davit_lib = shared_library(
   'davit',
   link_whole: davit_parts,
+  # For the pkg-config file of a build that is not installed.
+  include_directories: public_includes,
   link_args: davit_link_args,
   link_depends: 'exports.map',
   dependencies: system_deps,

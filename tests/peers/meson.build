@@ -29,6 +29,7 @@ endif
 if get_option('examples')
   env = python_env
   env.set('DAVIT_QUICK_START_C', quick_start_c.full_path())
+  env.prepend('PKG_CONFIG_PATH', meson.project_build_root() / 'meson-uninstalled')
   test(
     'examples',
     python,

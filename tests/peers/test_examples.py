@@ -1,6 +1,7 @@
 """The main job and the quick-starts print one digest, on every device."""
 
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -41,3 +42,17 @@ def test_an_unknown_device_gets_an_error_and_no_traceback(example):
     assert result.returncode == 1
     assert result.stderr.startswith("error: ")
     assert "abacus" in result.stderr
+
+
+def test_the_c_quick_start_builds_with_pkg_config(tmp_path):
+    folder = Path(os.environ["PKG_CONFIG_PATH"].split(os.pathsep)[0])
+    if not (folder / "davit-uninstalled.pc").exists():
+        pytest.skip("a bundle has no pkg-config file")
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "davit"], text=True)
+    source = PYTHON_EXAMPLES.parent / "c" / "quick_start.c"
+    build = subprocess.run(
+        ["cc", source, "-o", tmp_path / "quick_start", *shlex.split(flags)],
+        capture_output=True,
+        text=True,
+    )
+    assert build.returncode == 0, build.stderr
