@@ -52,7 +52,7 @@ uint64_t bits_of(const void *address) { return reinterpret_cast<uintptr_t>(addre
 
 } // namespace
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the axes in use are set
+// Only the axes in use are set.
 CopyLayout::CopyLayout(const CopyPlan &plan, WordAlignment alignment)
     : destination(static_cast<char *>(plan.destination)),
       source(static_cast<const char *>(plan.source)) {
@@ -84,7 +84,7 @@ CopyLayout::CopyLayout(const CopyPlan &plan, WordAlignment alignment)
   widen(bits_of(destination) | bits_of(source), alignment);
 }
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): as above
+// Likewise.
 CopyLayout::CopyLayout(const FillPlan &plan, WordAlignment alignment)
     : destination(static_cast<char *>(plan.destination)),
       source(plan.value != nullptr ? static_cast<const char *>(plan.value) : "") {

@@ -8,8 +8,6 @@
 namespace davit {
 namespace {
 
-__extension__ using Wide = __int128;
-
 bool fits(Wide elements, Dtype dtype) noexcept {
   return elements <= INT64_MAX && (elements * dtype.element_bits() + 7) / 8 <= INT64_MAX;
 }
@@ -45,7 +43,7 @@ public:
   }
 
 private:
-  // NOLINTNEXTLINE(misc-no-recursion): at most one level per axis
+  // Recurses at most once per axis.
   bool search(int axis, Wide offset, bool has_moved) {
     if (axis == strides_.size()) return has_moved && offset == 0;
     // Only steps that the inner axes could undo; by symmetry the first move is forward.

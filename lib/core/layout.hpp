@@ -6,6 +6,9 @@
 
 namespace davit {
 
+// Holds any product of two sizes or strides.
+__extension__ using Wide = __int128;
+
 // Bytes from the first element: `low` is at most 0, and `high` is one past the last byte.
 struct Extent {
   int64_t low = 0;

@@ -15,7 +15,7 @@ template <class... Parts>
 void log(davit_log_level level, const Parts &...parts) noexcept {
   try {
     if (is_logged(level)) queue_log_message(level, text(parts...));
-  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): nowhere is left to say it
+  } catch (const std::bad_alloc &) { // Nowhere is left to say it.
   }
 }
 

@@ -92,7 +92,7 @@ void *Memory::allocate(davit_memory memory, int64_t bytes, CUstream stream) {
           ? succeeds(driver.cuMemAllocFromPoolAsync(&address, size, pool(), stream),
                      "cuMemAllocFromPoolAsync")
           : succeeds(driver.cuMemAlloc(&address, size), "cuMemAlloc");
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's pointers are integers
+  // The driver's pointers are integers.
   return is_allocated ? reinterpret_cast<void *>(address) : nullptr;
 }
 

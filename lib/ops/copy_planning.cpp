@@ -5,8 +5,6 @@
 namespace davit {
 namespace {
 
-__extension__ using Wide = __int128;
-
 bool is_aligned(const Region &region) noexcept {
   return reinterpret_cast<uintptr_t>(region.data) % region.layout.dtype.alignment() == 0;
 }

@@ -144,7 +144,7 @@ void send(End &to, End &from, const Route &route, void *destination, void *sourc
 
 void copy_across(const CopyPlan &plan, const Route &route);
 
-// NOLINTNEXTLINE(misc-no-recursion): each level splits one axis
+// Each level of recursion splits one axis.
 void copy_in_parts(const CopyPlan &plan, const Route &route, const Layout &wire) {
   const Dims order = wire.axis_order();
   const int64_t axis =
@@ -161,7 +161,6 @@ void copy_in_parts(const CopyPlan &plan, const Route &route, const Layout &wire)
   }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 void copy_across(const CopyPlan &plan, const Route &route) {
   End to(route.destination, route.stream);
   End from(route.source, route.stream);

@@ -77,7 +77,7 @@ std::vector<int64_t> periods_of(std::span<const Candidate> group) {
 
 // Columns or tiles of one array have spans that cross, yet share nothing: along some axis they lie
 // apart. So the group is split along each of its periods in turn.
-// NOLINTNEXTLINE(misc-no-recursion): one level per period
+// It recurses once per period.
 void split_interleaved(std::span<Candidate> group, std::span<const int64_t> periods,
                        std::vector<std::span<Candidate>> &groups) {
   if (group.size() == 1 || periods.empty()) {

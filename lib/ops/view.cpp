@@ -7,8 +7,6 @@
 namespace davit {
 namespace {
 
-__extension__ using Wide = __int128;
-
 int checked_axis(const Layout &layout, int64_t axis) {
   if (axis < -layout.rank() || axis >= layout.rank())
     fail(DAVIT_ERROR_OUT_OF_RANGE, "axis is ", axis, ", but shape ", layout.shape, " has ",

@@ -11,7 +11,7 @@ namespace davit::cpu {
 // A position, innermost axis first, with its offset in bytes on each side.
 class Odometer {
 public:
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the axes in use are set
+  // Only the axes in use are set.
   Odometer(std::span<const CopyAxis> axes, int64_t index) : axes_(axes) {
     for (size_t k = 0; k < axes.size(); ++k) {
       position_[k] = 0;
