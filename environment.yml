@@ -18,8 +18,13 @@ dependencies:
   - pytest=9.1.1
   - numpy=2.5.4
   - scipy=1.18.1
+  - pyarrow-core=25.0.0
   - openmpi=5.0.10
   - libcurand-dev=10.4.0.35
+  - cuda-nvrtc-dev=13.0.88
+  - compiler-rt22=22.1.5
+  # Generating the bindings
+  - python-clang=22.1.0
   # Linting
   - clang-tools=22.1.0
   - clang-22=22.1.5

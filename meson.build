@@ -32,6 +32,9 @@ endif
 cmocka_dep = dependency('cmocka', version: '>=1.1.5', required: get_option('tests'), include_type: 'system')
 if cmocka_dep.found()
   subdir('tests')
+  foreach language : get_option('bindings')
+    subdir('bindings' / language)
+  endforeach
 endif
 
 summary({'CUDA': have_cuda, 'Tests': cmocka_dep.found()}, bool_yn: true)

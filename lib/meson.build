@@ -41,7 +41,7 @@ davit_parts = [
     'davit-common',
     davit_sources,
     cpp_args: davit_args + ['-DDAVIT_WITH_CUDA=@0@'.format(have_cuda.to_int())],
-    dependencies: [dlpack_dep, system_deps],
+    dependencies: [dlpack_dep, arrow_dep, system_deps],
     kwargs: part_options,
   ),
 ]

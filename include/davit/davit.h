@@ -19,17 +19,22 @@
 #ifndef DAVIT_DAVIT_H
 #define DAVIT_DAVIT_H
 
+#include <davit/arrow.h>
 #include <davit/context.h>
 #include <davit/copy.h>
+#include <davit/cuda_array.h>
 #include <davit/device.h>
 #include <davit/diagnostics.h>
 #include <davit/dlpack.h>
 #include <davit/dtype.h>
 #include <davit/error.h>
 #include <davit/event.h>
+#include <davit/graphics.h>
 #include <davit/handle.h>
+#include <davit/kernel.h>
 #include <davit/memory.h>
 #include <davit/random.h>
+#include <davit/sparse.h>
 #include <davit/stream.h>
 #include <davit/tensor.h>
 #include <davit/threads.h>

@@ -11,3 +11,5 @@ davit_sources += files(
   'view.cpp',
 )
 subdir('random')
+subdir('sparse')
+subdir('kernels')

@@ -3,12 +3,11 @@ subdir('harness')
 # One program for each entry. A folder adds its own: conformance_sources += {'name': files(...)}
 conformance_sources = {}
 subdir('core')
-
-foreach folder : ['copy', 'random']
-  if import('fs').exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('copy')
+subdir('random')
+subdir('exchange')
+subdir('sparse')
+subdir('kernels')
 
 conformance_drivers = {'native': {}, 'no-driver': no_driver_env}
 if have_cuda

@@ -1,4 +1,4 @@
-# Finds what the library is built with: DLPack's header and the CUDA toolkit.
+# Finds what the library is built with: the headers of DLPack and Arrow, and the CUDA toolkit.
 
 embed = find_program('embed.py')
 
@@ -9,6 +9,22 @@ if not dlpack_dep.found()
 endif
 if not cxx.has_header_symbol('dlpack/dlpack.h', 'kDLFloat4_e2m1fn', dependencies: dlpack_dep)
   error('dlpack/dlpack.h 1.1 or later was not found. Add its prefix to CMAKE_PREFIX_PATH, or use ./dev.')
+endif
+
+# Only Arrow's C structs are used, so any copy of the header will do, and nothing is linked.
+arrow_dep = dependency('arrow', method: 'pkg-config', required: false, include_type: 'system')
+if arrow_dep.found()
+  arrow_dep = arrow_dep.partial_dependency(compile_args: true, includes: true)
+else
+  arrow_dep = declare_dependency()
+  python_with_arrow = import('python').find_installation('python3', modules: ['pyarrow'], required: false)
+  if python_with_arrow.found()
+    arrow_include = run_command(python_with_arrow, '-c', 'import pyarrow; print(pyarrow.get_include())', check: true)
+    arrow_dep = declare_dependency(compile_args: ['-isystem', arrow_include.stdout().strip()])
+  endif
+endif
+if not cxx.has_header_symbol('arrow/c/abi.h', 'ArrowDeviceArray', dependencies: arrow_dep)
+  error('arrow/c/abi.h of Arrow 13 or later was not found. Install libarrow-dev or pyarrow, or use ./dev.')
 endif
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))

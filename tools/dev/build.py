@@ -2,12 +2,23 @@
 
 import argparse
 
-from dev.support import builds
+from dev.support import builds, toolchains
 
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="./dev build", description=__doc__)
     parser.add_argument("variant", nargs="?", default="default", choices=builds.VARIANTS)
-    folder = builds.build(parser.parse_args(arguments).variant)
+    parser.add_argument(
+        "--with",
+        dest="languages",
+        action="append",
+        default=[],
+        choices=toolchains.LANGUAGES,
+        help="this binding's tests and examples too, from now on",
+    )
+    options = parser.parse_args(arguments)
+    if options.languages and options.variant != "default":
+        parser.error("the bindings are part of the default build only")
+    folder = builds.build(options.variant, languages=options.languages)
     print(f"Built in {folder}")
     return 0

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from dev import languages
 from dev.support import builds, environment, includes, tally, tidy
 from dev.support.project import ROOT, announce, source_files
 
@@ -54,6 +55,9 @@ def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
         "shellcheck": lambda: _tool(["shellcheck"], shell),
         "clang-tidy": lambda: not c_family or tidy.check(builds.build(), c_family),
     }
+    for language, suffixes in languages.SUFFIXES.items():
+        if its_files := [path for path in files if path.suffix in suffixes]:
+            checks |= languages.load(language).lints(its_files, fix=fix)
     total = tally.Tally()
     for name, run in checks.items():
         announce(name)

@@ -1,17 +1,24 @@
-"""Runs the main job, or with `c` or `python` that language's quick-start."""
+"""Runs the main job, or the quick-start of a language."""
 
 import argparse
 
-from dev.support import builds, environment, jobs
+from dev import languages
+from dev.support import builds, environment, jobs, toolchains
 from dev.support.project import call
 
 
 def main(arguments: list[str]) -> int:
     examples = jobs.examples(environment.PYTHON, environment.BUILDS / "default")
     parser = argparse.ArgumentParser(prog="./dev run", description=__doc__)
-    parser.add_argument("example", nargs="?", default="main", choices=examples)
+    choices = [*examples, *toolchains.LANGUAGES]
+    parser.add_argument("example", nargs="?", default="main", choices=choices)
     example = parser.parse_args(arguments).example
-    folder = builds.build(
-        "default", "examples/c/quick-start" if example == "c" else "python-module"
-    )
-    return call(examples[example], builds.using(folder, environment.activated()))
+    if example in examples:
+        target = "examples/c/quick-start" if example == "c" else "python-module"
+        folder = builds.build("default", target)
+        command = examples[example]
+    else:
+        language = languages.load(example)
+        folder = builds.build("default", language.QUICK_START_TARGET, languages=[example])
+        command = language.quick_start(folder)
+    return call(command, builds.using(folder, environment.activated()))

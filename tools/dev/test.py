@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from dev import lint
-from dev.support import builds, environment, tally
+from dev.support import builds, environment, tally, toolchains
 from dev.support.project import announce, call, cores, source_files
 
 # What `meson test` is told in each build. A real driver is no place for the host's sanitizers.
@@ -36,8 +36,15 @@ def _without_address_randomization() -> list[str]:
     return prefix if trial.returncode == 0 else []
 
 
-def _run_build(variant: str, only: list[str]) -> tally.Tally:
-    folder = builds.configure(variant)
+def _languages(suites: list[str]) -> list[str]:
+    """The bindings that a choice of suites needs. `polyglot` joins them in one process."""
+    everything = not suites or "polyglot" in suites
+    return [name for name in toolchains.LANGUAGES if everything or name in suites]
+
+
+def _run_build(variant: str, suites: list[str]) -> tally.Tally:
+    folder = builds.configure(variant, _languages(suites) if variant == "default" else [])
+    only = [f"--suite={suite}" for suite in suites]
     log = folder / "meson-logs" / "testlog.json"
     log.unlink(missing_ok=True)
     prefix = _without_address_randomization() if variant in ("asan", "tsan") else []
@@ -65,7 +72,7 @@ def main(arguments: list[str]) -> int:
     for stage in options.stages:
         if stage not in STAGES:
             parser.error(f"there is no stage {stage!r}; choose from {', '.join(STAGES)}")
-    only = [f"--suite={suite}" for suite in options.suite]
+    only = options.suite
     results = {}
     for stage in options.stages or (["default"] if only else STAGES):
         announce(f"Testing: {stage}")

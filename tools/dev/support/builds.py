@@ -3,10 +3,11 @@
 import json
 import shutil
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from dev.support import environment
+from dev.support import environment, toolchains
 from dev.support.project import ROOT, announce, cores, prepare, with_paths
 
 _LIBRARY_ONLY = ["-Dpython=disabled", "-Dexamples=false"]
@@ -33,23 +34,31 @@ def _architectures() -> str:
     return ",".join(sorted(usable)) or "90"
 
 
-def configure(variant: str = "default") -> Path:
+def configure(variant: str = "default", languages: Iterable[str] = ()) -> Path:
+    """Sets a build up, if need be. A language that it was once given stays in it."""
     tools = environment.activated()
     folder = environment.BUILDS / variant
     options = [*VARIANTS[variant], "-Dwerror=true", "-Dtests=enabled"]
     options.append(f"-Dgpu_architectures={_architectures()}")
-    stamp = folder / "configured-with.json"
-    if not stamp.exists() or json.loads(stamp.read_text()) != options:
+    stamp = folder / "settings.json"
+    before = json.loads(stamp.read_text()) if stamp.exists() else {}
+    wanted = sorted({*languages, *before.get("languages", [])})
+    binding_options = [f"-Dbindings={','.join(wanted)}"]
+    binding_options += [option for name in wanted for option in toolchains.install(name)]
+    settings = {"options": options, "languages": wanted, "binding_options": binding_options}
+    if before != settings:
         announce(f"Configuring the {variant} build")
-        shutil.rmtree(folder, ignore_errors=True)
-        prepare(["meson", "setup", folder, ROOT, *options], tools)
-        stamp.write_text(json.dumps(options))
+        if before.get("options") != options:
+            shutil.rmtree(folder, ignore_errors=True)
+        again = ["--reconfigure"] if folder.exists() else []
+        prepare(["meson", "setup", *again, folder, ROOT, *options, *binding_options], tools)
+        stamp.write_text(json.dumps(settings))
     return folder
 
 
-def build(variant: str = "default", *targets: str) -> Path:
+def build(variant: str = "default", *targets: str, languages: Iterable[str] = ()) -> Path:
     """Builds the Ninja targets named, else all, and gives the build's folder."""
-    folder = configure(variant)
+    folder = configure(variant, languages)
     prepare(["ninja", "-C", folder, f"-j{cores()}", *targets], environment.activated())
     return folder
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 from dev.support.project import announce, fail, prepare
 
@@ -16,6 +17,18 @@ def install(packages: list[str]) -> None:
     announce(f"Installing Debian packages: {' '.join(packages)}")
     prepare([*as_root, "apt-get", "update"])
     prepare([*as_root, "apt-get", "install", "--yes", "--no-install-recommends", *packages])
+
+
+def install_absent(packages: list[str], *, shown_by: str) -> None:
+    """With dpkg, installs those that it lacks. Elsewhere, a program shows that they are there."""
+    if shutil.which("dpkg-query"):
+        query = ["dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *packages]
+        known = subprocess.run(query, capture_output=True, text=True, check=False).stdout
+        packages = [name for name in packages if f"{name} installed" not in known.splitlines()]
+    elif shutil.which(shown_by):
+        return
+    if packages:
+        install(packages)
 
 
 def install_missing() -> None:

@@ -1,0 +1,1 @@
+#include <davit/cuda_array.h>

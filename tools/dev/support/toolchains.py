@@ -1,0 +1,29 @@
+"""The compilers of the bindings, each installed when it is first needed."""
+
+from pathlib import Path
+
+from dev.support import debian, environment
+from dev.support.project import ROOT
+
+LANGUAGES = ("rust", "julia", "pascal")
+JULIA_VERSIONS = ("1.10", "1.12")
+PASCAL_PACKAGES = ["fp-compiler", "fp-units-rtl", "fp-units-base", "fp-units-fcl", "fp-utils"]
+
+
+def _conda(name: str) -> Path:
+    return environment.ensure(name, ROOT / "tools" / "environments" / f"{name}.yml")
+
+
+def julia(version: str = JULIA_VERSIONS[0]) -> Path:
+    return _conda(f"julia-{version}") / "bin" / "julia"
+
+
+def install(language: str) -> list[str]:
+    """Installs a language's tools, and gives the Meson options that say where they are."""
+    if language == "julia":
+        return ["-Djulia=" + ",".join(str(julia(version)) for version in JULIA_VERSIONS)]
+    if language == "rust":
+        _conda("rust")
+    else:
+        debian.install_absent(PASCAL_PACKAGES, shown_by="fpc")
+    return []

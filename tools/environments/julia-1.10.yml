@@ -1,0 +1,5 @@
+# ./dev makes this in .dev/julia-1.10 when it is first needed.
+channels:
+  - conda-forge
+dependencies:
+  - julia=1.10.4
