@@ -1,5 +1,15 @@
 """The library's errors, each also of the built-in type that a Python caller expects."""
 
+__all__ = [
+    "ArgumentError",
+    "DeviceError",
+    "Error",
+    "ExchangeError",
+    "OutOfMemoryError",
+    "OutOfRangeError",
+    "UnsupportedError",
+]
+
 
 class Error(Exception):
     """A failure in the library."""

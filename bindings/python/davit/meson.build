@@ -16,3 +16,4 @@ davit_python = [
 foreach name : package_files
   davit_python += fs.copyfile(name)
 endforeach
+subdir('structures')

@@ -1,0 +1,3 @@
+"""Nested structures and sparse arrays."""
+
+__all__: list[str] = []
