@@ -25,6 +25,12 @@ typedef uint64_t davit_tensor;
 typedef uint64_t davit_borrow;
 /** A random number generator. */
 typedef uint64_t davit_rng;
+/** Compiled GPU code, loaded into one context. */
+typedef uint64_t davit_module;
+/** One entry point of a module. */
+typedef uint64_t davit_kernel;
+/** An OpenGL buffer or texture that is registered with a context. */
+typedef uint64_t davit_graphics;
 
 /** Names a context by any handle: a device stands for its primary context, and any other handle
  * for the context that it belongs to. 0 leaves the choice to the placement rule: the context of

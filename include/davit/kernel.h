@@ -1,7 +1,214 @@
-/* The caller's own kernels. */
+/* The caller's own kernels: compiling, loading and launching them. In a CPU context these calls
+ * give UNSUPPORTED.
+ */
 #ifndef DAVIT_KERNEL_H
 #define DAVIT_KERNEL_H
 
-#include <davit/tensor.h>
+#include <davit/random.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What a launch argument is, and so which of its fields are read. */
+typedef int32_t davit_argument_kind;
+enum davit_argument_kind_values {
+  /** The address of the contiguous tensor `handle`, which the kernel only reads. A `dtype` other
+   * than DAVIT_DTYPE_SAME must be the tensor's. An empty tensor gives NULL.
+   */
+  DAVIT_ARGUMENT_READ = 1,
+  /** The same for a tensor that the kernel may also write. */
+  DAVIT_ARGUMENT_WRITE = 2,
+  /** As DAVIT_ARGUMENT_READ, for any layout: the kernel applies the strides itself. */
+  DAVIT_ARGUMENT_READ_STRIDED = 3,
+  /** As DAVIT_ARGUMENT_WRITE, likewise. */
+  DAVIT_ARGUMENT_WRITE_STRIDED = 4,
+  /** `integer` as `dtype`: bool or an integer type that holds it. For uint64 its bits are read as
+   * unsigned. DAVIT_DTYPE_SAME takes the width from the kernel's parameter.
+   */
+  DAVIT_ARGUMENT_INTEGER = 5,
+  /** `real`, rounded to `dtype`: f16, bf16, f32 or f64. DAVIT_DTYPE_SAME takes f32 or f64 from the
+   * width of the kernel's parameter.
+   */
+  DAVIT_ARGUMENT_REAL = 6,
+  /** `bytes` as they are, such as a struct. */
+  DAVIT_ARGUMENT_BYTES = 7,
+  /** A davit::Random of <davit/numeric/random.hpp>, for which the launch reserves `integer`
+   * elements of `dtype` from the generator `handle`, as davit_rng_reserve does.
+   */
+  DAVIT_ARGUMENT_RANDOM = 8
+};
+
+/** One argument of a launch. Fields that its kind does not name are ignored. */
+typedef struct davit_argument {
+  /** The same in every element of an array, since it is also the step between them. */
+  uint64_t struct_size;
+  davit_argument_kind kind;
+  davit_dtype dtype;
+  davit_handle handle;
+  int64_t integer;
+  double real;
+  /** [nullable, count=byte_count] */
+  const uint8_t *bytes;
+  int64_t byte_count;
+} davit_argument;
+
+/** How many threads a launch runs. Every dimension is at least 1. */
+typedef struct davit_launch_shape {
+  uint64_t struct_size;
+  /** Blocks along x, y and z. */
+  int64_t grid[3];
+  /** Threads of each block along x, y and z. */
+  int64_t block[3];
+  /** Dynamic shared memory for each block. */
+  int64_t shared_bytes;
+} davit_launch_shape;
+
+typedef struct davit_kernel_info {
+  uint64_t struct_size;
+  /** The linker's name for it. It lives as long as the kernel. */
+  const char *symbol;
+  int64_t static_shared_bytes;
+  /** The most that davit_launch_shape.shared_bytes may be. */
+  int64_t max_shared_bytes;
+  /** Local memory for each thread. */
+  int64_t local_bytes;
+  /** -1 if the driver cannot tell, as one older than CUDA 12.4 cannot. */
+  int32_t parameter_count;
+  int32_t max_threads_per_block;
+  /** For each thread. */
+  int32_t registers;
+  /** The compute capability of its code, as 10 * major + minor. */
+  int32_t architecture;
+} davit_kernel_info;
+
+/** Compiles CUDA C++ for a context's GPU with NVRTC, and loads it there. The source may include
+ * <davit/numeric/random.hpp> and the other headers of that folder.
+ *
+ * Ownership: as davit_module_load. Ordering: blocks while compiling; then as davit_module_load.
+ * Errors: INVALID_ARGUMENT with the compiler's log; UNAVAILABLE if NVRTC is not found, saying where
+ * it was sought; UNSUPPORTED on the CPU, or if that NVRTC cannot compile for the GPU.
+ * @param place [nullable]
+ * @param file_name [nullable] What the log calls the source.
+ * @param options [count=option_count] NVRTC's, such as "--use_fast_math" or "-DWIDTH=8".
+ * @param names [count=name_count] Template kernels to instantiate, such as "scale<float>".
+ * @param module [out]
+ */
+DAVIT_API davit_error *davit_module_compile(davit_place place, const char *source,
+                                            const char *file_name, const char *const *options,
+                                            int64_t option_count, const char *const *names,
+                                            int64_t name_count, davit_module *module);
+
+/** Loads PTX, a cubin or a fatbin into a context. PTX needs no closing NUL.
+ *
+ * Ownership: the image stays the caller's. The caller releases the module, and its kernels keep it
+ * alive. Unloading can block, so it happens in a later synchronize, trim, close or load.
+ * Ordering: may wait for all work in the context, and so ruin a graph capture under way in it.
+ * Errors: INVALID_ARGUMENT for an image that is cut short or faulty, with the driver's log;
+ * UNSUPPORTED on the CPU, or if the image has no code for the GPU.
+ * @param place [nullable]
+ * @param image [count=length]
+ * @param module [out]
+ */
+DAVIT_API davit_error *davit_module_load(davit_place place, const uint8_t *image, int64_t length,
+                                         davit_module *module);
+
+/** Loads a file of PTX, a cubin or a fatbin.
+ *
+ * Ownership and ordering: as davit_module_load.
+ * Errors: those, and INVALID_ARGUMENT if the file cannot be read, saying why.
+ * @param place [nullable]
+ * @param path In UTF-8.
+ * @param module [out]
+ */
+DAVIT_API davit_error *davit_module_load_file(davit_place place, const char *path,
+                                              davit_module *module);
+
+/** What the compiler and the driver said while making a module, such as warnings, or "".
+ *
+ * Ownership: the text lives as long as the module. Ordering: none. Errors: no others.
+ * @param log [out]
+ */
+DAVIT_API davit_error *davit_module_get_log(davit_module module, const char **log);
+
+/** The image that a module was loaded from. Saving a compiled one spares a later run NVRTC.
+ *
+ * Ownership: none passes. Ordering: none.
+ * Errors: INVALID_ARGUMENT if capacity is neither 0 nor enough.
+ * @param image [out, nullable, count=capacity]
+ * @param length [out]
+ */
+DAVIT_API davit_error *davit_module_get_image(davit_module module, uint8_t *image, int64_t capacity,
+                                              int64_t *length);
+
+/** Finds a kernel by its symbol, by a name given to davit_module_compile, or with a driver for CUDA
+ * 12.4 or later by its C++ name: "step", "physics::step", "scale<float>", "add(int*, int)".
+ *
+ * Ownership: the caller releases the kernel. Ordering: as davit_module_load.
+ * Errors: INVALID_ARGUMENT if no kernel has that name, or several have, listing what there is.
+ * @param kernel [out]
+ */
+DAVIT_API davit_error *davit_module_get_kernel(davit_module module, const char *name,
+                                               davit_kernel *kernel);
+
+/** Describes a kernel.
+ *
+ * Ownership: none passes. Ordering: none. Errors: no others.
+ * @param info [out]
+ */
+DAVIT_API davit_error *davit_kernel_get_info(davit_kernel kernel, davit_kernel_info *info);
+
+/** Suggests a one-dimensional shape that keeps the GPU busy, with at least one thread for each of
+ * `count` elements. The kernel must check its index against the count.
+ *
+ * Ownership: none passes. Ordering: none.
+ * Errors: INVALID_ARGUMENT for a negative number; LIMIT if no launch is that large.
+ * @param shape [out]
+ */
+DAVIT_API davit_error *davit_kernel_suggest_shape(davit_kernel kernel, int64_t count,
+                                                  int64_t shared_bytes, davit_launch_shape *shape);
+
+/** Brings a shape within a GPU's limits, and within a kernel's own if the place is one. A block of
+ * too many threads shrinks along z, then y, then x. The grid does not grow to make up for it.
+ *
+ * Ownership: none passes. Ordering: none. Errors: UNSUPPORTED on the CPU.
+ * @param place [nullable]
+ * @param clamped [out] May be `wanted` itself.
+ */
+DAVIT_API davit_error *davit_launch_shape_clamp(davit_place place, const davit_launch_shape *wanted,
+                                                davit_launch_shape *clamped);
+
+/** Queues a kernel in its module's context. Nothing checks what the kernel does with an address.
+ *
+ * Ownership: the arguments are copied. Tensors and the kernel may be released at once.
+ * Ordering: on `stream`, after Davit's earlier work on each tensor, and before its later work. A
+ * launch that fails moves no generator.
+ * Errors: LIMIT for the shape, naming the limit; INVALID_ARGUMENT for a wrong count or size of
+ * arguments, a value that its type cannot hold, or a tensor's layout or dtype; READ_ONLY;
+ * CONTEXT_MISMATCH for a tensor or stream of another context; CAPTURING. A fault in the kernel
+ * shows as DEVICE_FAULT in a later call.
+ * @unsafe
+ * @param arguments [count=argument_count] One for each parameter, in order.
+ * @param stream [nullable]
+ */
+DAVIT_API davit_error *davit_kernel_launch(davit_kernel kernel, const davit_launch_shape *shape,
+                                           const davit_argument *arguments, int64_t argument_count,
+                                           davit_stream stream);
+
+/** Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does not
+ * launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's values.
+ * It works with a generator of any device.
+ *
+ * Ownership: none passes. Ordering: threads that share a generator get disjoint ranges of it.
+ * Errors: INVALID_ARGUMENT for a negative count; UNSUPPORTED for a dtype that no draw has;
+ * OUT_OF_RANGE if the position would wrap.
+ * @param start [out] The state at the range's first element.
+ */
+DAVIT_API davit_error *davit_rng_reserve(davit_rng rng, davit_dtype dtype, int64_t count,
+                                         davit_rng_state *start);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
