@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from dev import languages
+from dev import generate, languages
 from dev.support import builds, environment, includes, tally, tidy
 from dev.support.project import ROOT, announce, source_files
 
@@ -58,6 +58,8 @@ def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
     for language, suffixes in languages.SUFFIXES.items():
         if its_files := [path for path in files if path.suffix in suffixes]:
             checks |= languages.load(language).lints(its_files, fix=fix)
+    if files == source_files():
+        checks["generated files"] = lambda: generate.run([*generate.OUTPUTS], check=not fix) == 0
     total = tally.Tally()
     for name, run in checks.items():
         announce(name)

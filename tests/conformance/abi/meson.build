@@ -20,3 +20,16 @@ test(
   suite: ['conformance', 'abi'],
   timeout: 120,
 )
+
+# Sizes, offsets and constants as the C compiler has them, which each binding's tests must match.
+abi_facts = custom_target(
+  output: 'abi-facts.txt',
+  command: executable(
+    'facts',
+    'facts.c',
+    include_directories: public_includes,
+    dependencies: [dlpack_dep, arrow_dep],
+  ),
+  capture: true,
+  build_by_default: true,
+)
