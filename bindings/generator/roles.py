@@ -34,7 +34,7 @@ def _list_length(parameters: list[Parameter]) -> str:
 def _counted(parameter: Parameter, pointer: Pointer, parameters: list[Parameter]) -> Role:
     if not any(p.name == parameter.count and p.type in _COUNT_TYPES for p in parameters):
         raise NotUnderstoodError(
-            f"{parameter.name} has count={parameter.count}, which is no int32_t or int64_t parameter"
+            f"{parameter.name} has count={parameter.count}, but no such integer is passed"
         )
     if not parameter.is_out:
         return Role.TEXTS if pointer.target == TEXT else Role.ARRAY

@@ -80,10 +80,14 @@ def pack(build: Path, bundle: Path) -> None:
     binaries = [path for path in (bundle / "build").rglob("*") if _is_binary(path)]
     prepare(["strip", "--strip-unneeded", *binaries])
     _copy_cmocka(binaries, bundle / "lib")
-    manifest = {
+    manifest: dict[str, Any] = {
         topic: [_describe(test, build) for test in builds.introspect(build, topic)]
         for topic in ("tests", "benchmarks")
     }
+    options = {
+        option["name"]: option["value"] for option in builds.introspect(build, "buildoptions")
+    }
+    manifest["languages"] = options["bindings"]
     (bundle / "manifest.json").write_text(json.dumps(manifest, indent=1))
     (bundle / "run").write_text(LAUNCHER)
     (bundle / "run").chmod(0o755)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dev import generate, languages
-from dev.support import builds, environment, includes, tally, tidy
+from dev.support import builds, environment, includes, tally, tidy, toolchains
 from dev.support.project import ROOT, announce, source_files
 
 C_FAMILY = {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh", ".inc"}
@@ -37,7 +37,7 @@ def _includes_point_one_way(files: list[Path]) -> bool:
 
 def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
     """Runs every check, each counting as one case."""
-    c_family = [path for path in files if path.suffix in C_FAMILY]
+    c_family = [path for path in files if path.suffix in C_FAMILY and not languages.of(path)]
     python = [p for p in files if p.suffix in (".py", ".pyi") or _is_script(p, b"python3")]
     shell = [path for path in files if path.suffix == ".sh" or _is_script(path, b"sh")]
     checks: dict[str, Callable[[], bool]] = {
@@ -55,8 +55,8 @@ def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
         "shellcheck": lambda: _tool(["shellcheck"], shell),
         "clang-tidy": lambda: not c_family or tidy.check(builds.build(), c_family),
     }
-    for language, suffixes in languages.SUFFIXES.items():
-        if its_files := [path for path in files if path.suffix in suffixes]:
+    for language in toolchains.LANGUAGES:
+        if its_files := [path for path in files if languages.of(path) == language]:
             checks |= languages.load(language).lints(its_files, fix=fix)
     if files == source_files():
         checks["generated files"] = lambda: generate.run([*generate.OUTPUTS], check=not fix) == 0

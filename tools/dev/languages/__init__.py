@@ -7,7 +7,7 @@ from typing import Protocol, cast
 
 from dev.support.project import Command
 
-SUFFIXES = {"rust": {".rs"}, "julia": {".jl"}, "pascal": {".pas", ".pp", ".dpr"}}
+_BY_SUFFIX = {".rs": "rust", ".jl": "julia", ".pas": "pascal", ".pp": "pascal", ".dpr": "pascal"}
 
 
 class Language(Protocol):
@@ -19,6 +19,13 @@ class Language(Protocol):
 
     def lints(self, files: list[Path], *, fix: bool) -> dict[str, Callable[[], bool]]:
         """The checks of these files by name, each telling whether they passed."""
+
+
+def of(path: Path) -> str | None:
+    """The binding whose language a file is in. C has .inc files too."""
+    if path.suffix == ".inc" and "pascal" in path.parts:
+        return "pascal"
+    return _BY_SUFFIX.get(path.suffix)
 
 
 def load(name: str) -> Language:

@@ -8,7 +8,9 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
+from dev import languages
 from dev.support import builds, jobs, runner, tally
 from dev.support.project import ROOT, call, cores, fail, with_paths
 
@@ -30,9 +32,13 @@ def _environment() -> dict[str, str]:
     return builds.using(BUILD, with_paths(expected | os.environ, LD_LIBRARY_PATH=BUNDLE / "lib"))
 
 
+def _manifest() -> Any:
+    return json.loads((BUNDLE / "manifest.json").read_text())
+
+
 def _load(topic: str) -> list[runner.Test]:
     tests = []
-    for entry in json.loads((BUNDLE / "manifest.json").read_text())[topic]:
+    for entry in _manifest()[topic]:
         settings = {name: _here(value) for name, value in entry["environment"].items()}
         # The host's own search paths stay: its driver may be on them.
         paths = {name: settings.pop(name) for name in list(settings) if name.endswith("PATH")}
@@ -76,7 +82,15 @@ def _sanitize(options: argparse.Namespace) -> tally.Tally:
 def _job() -> tally.Tally:
     total = tally.Tally()
     digests = set()
-    for name, command in jobs.examples(sys.executable, BUILD).items():
+    examples = jobs.examples(sys.executable, BUILD)
+    for name in _manifest()["languages"]:
+        command = languages.load(name).quick_start(BUILD)
+        if shutil.which(command[0]):
+            examples[name] = command
+        else:
+            print(f"--- {name}: skipped, as there is no {Path(command[0]).name} on this host")
+            total += tally.Tally(skipped=1)
+    for name, command in examples.items():
         print(f"--- {name}", flush=True)
         run = subprocess.run(
             command, env=_environment(), stdout=subprocess.PIPE, text=True, check=False
