@@ -4,7 +4,17 @@ unloading = executable(
   include_directories: public_includes,
   dependencies: [cmocka_dep, dlpack_dep, dependency('dl')],
 )
-test('unloading', unloading, args: davit_lib, protocol: 'tap', suite: ['conformance', 'abi'])
+foreach driver, env : conformance_drivers
+  test(
+    'unloading-' + driver,
+    unloading,
+    args: davit_lib,
+    env: env,
+    depends: driver == 'stand-in' ? stand_in_targets : [],
+    protocol: 'tap',
+    suite: ['conformance', 'abi', driver],
+  )
+endforeach
 
 test(
   'surface',

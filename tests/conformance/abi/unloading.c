@@ -1,4 +1,4 @@
-/* An export outlives dlclose. This program does not link the library, so its handle is the last. */
+/* Plain dlopen and dlclose. This program does not link the library, so its handle is the last. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -20,6 +20,52 @@ static const char *library_path;
     assert_non_null(symbol);                                        \
     memcpy((void *)&name##_loaded, (void *)&symbol, sizeof symbol); \
   }
+
+static void the_library_is_not_linked(void **state) {
+  (void)state;
+  assert_null(dlopen(library_path, RTLD_NOW | RTLD_NOLOAD));
+}
+
+enum { VALUE_COUNT = 1000 };
+
+/* Opens the library, sends values to the default device, and closes it with the tensor held. */
+static davit_tensor upload_and_close(const int32_t *values) {
+  void *library = dlopen(library_path, RTLD_NOW | RTLD_LOCAL);
+  assert_non_null(library);
+  LOAD(library, davit_tensor_create)
+  LOAD(library, davit_tensor_write)
+  const int64_t count = VALUE_COUNT;
+  davit_tensor tensor = 0;
+  assert_null(davit_tensor_create_loaded(0, 0, DAVIT_INT32, &count, 1, 0, &tensor));
+  assert_null(davit_tensor_write_loaded(tensor, values, count * (int64_t)sizeof *values, 0));
+  assert_int_equal(dlclose(library), 0);
+  return tensor;
+}
+
+static void download_and_close(davit_tensor tensor, int32_t *values) {
+  void *library = dlopen(library_path, RTLD_NOW | RTLD_LOCAL);
+  assert_non_null(library);
+  LOAD(library, davit_tensor_read)
+  LOAD(library, davit_release)
+  LOAD(library, davit_report_get_counts)
+  assert_null(davit_tensor_read_loaded(tensor, values, VALUE_COUNT * (int64_t)sizeof *values, 0));
+  assert_null(davit_release_loaded(tensor));
+  davit_report_counts counts = {.struct_size = sizeof counts};
+  assert_null(davit_report_get_counts_loaded(&counts));
+  assert_int_equal(counts.handles, 0);
+  assert_int_equal(dlclose(library), 0);
+}
+
+static void it_opens_again_with_its_handles_still_good(void **state) {
+  (void)state;
+  for (int32_t round = 1; round <= 20; ++round) {
+    int32_t sent[VALUE_COUNT];
+    int32_t received[VALUE_COUNT] = {0};
+    for (int32_t i = 0; i < VALUE_COUNT; ++i) sent[i] = round * i;
+    download_and_close(upload_and_close(sent), received);
+    assert_memory_equal(received, sent, sizeof sent);
+  }
+}
 
 static void a_deleter_works_after_dlclose(void **state) {
   (void)state;
@@ -51,7 +97,11 @@ static void a_deleter_works_after_dlclose(void **state) {
 int main(int argc, char **argv) {
   if (argc != 2) return 2;
   library_path = argv[1];
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_deleter_works_after_dlclose)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_library_is_not_linked),
+      cmocka_unit_test(it_opens_again_with_its_handles_still_good),
+      cmocka_unit_test(a_deleter_works_after_dlclose),
+  };
   cmocka_set_message_output(CM_OUTPUT_TAP);
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
