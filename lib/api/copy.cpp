@@ -2,30 +2,12 @@
 
 #include "api/entry.hpp"
 #include "api/publishing.hpp"
-#include "core/placement.hpp"
+#include "api/request.hpp"
 #include "ops/batch.hpp"
 #include "ops/copy.hpp"
 
 using namespace davit;
 using namespace davit::api;
-
-namespace {
-
-Request checked_request(davit_place place, davit_memory memory, Dtype dtype, uint32_t flags,
-                        Stream *stream) {
-  require_flags(flags, DAVIT_COPY_NON_BLOCKING | DAVIT_COPY_ALWAYS | DAVIT_COPY_CONTIGUOUS |
-                           DAVIT_COPY_FLOATS_ONLY);
-  require_known(memory);
-  if (dtype != DAVIT_DTYPE_SAME) {
-    Dtype::checked(dtype);
-    if ((flags & DAVIT_COPY_FLOATS_ONLY) != 0 && !dtype.is_real_float())
-      fail(DAVIT_ERROR_INVALID_ARGUMENT, "dtype is ", dtype,
-           ", but must be a real float with DAVIT_COPY_FLOATS_ONLY");
-  }
-  return {place != 0 ? context_for(place) : nullptr, memory, dtype, flags, stream};
-}
-
-} // namespace
 
 davit_error *davit_tensor_copy(davit_tensor destination, davit_tensor source, uint32_t flags,
                                davit_stream stream) {

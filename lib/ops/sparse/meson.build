@@ -1,0 +1,1 @@
+davit_sources += files('indices.cpp', 'move.cpp', 'sparse.cpp')
