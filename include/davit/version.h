@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 enum davit_version_parts {
-  DAVIT_VERSION_MAJOR = 0,
-  DAVIT_VERSION_MINOR = 1,
+  DAVIT_VERSION_MAJOR = 1,
+  DAVIT_VERSION_MINOR = 0,
   DAVIT_VERSION_PATCH = 0
 };
 
