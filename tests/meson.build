@@ -1,6 +1,7 @@
 subdir('driver')
 subdir('conformance')
 subdir('robustness')
+subdir('stress')
 subdir('random')
 subdir('copy')
 subdir('peers')

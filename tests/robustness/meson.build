@@ -11,7 +11,6 @@ robustness_programs = {
     'scenarios.c',
     dependencies: [bare_harness_dep, davit_static_dep],
   ),
-  'threads': executable('threads', 'threads.c', dependencies: harness_dep),
 }
 
 foreach suite, program : robustness_programs
@@ -27,12 +26,3 @@ foreach suite, program : robustness_programs
     )
   endforeach
 endforeach
-
-test(
-  'limits',
-  executable('limits', 'limits.c', dependencies: harness_dep),
-  env: no_driver_env,
-  protocol: 'tap',
-  suite: 'robustness',
-  timeout: 300,
-)

@@ -1,6 +1,5 @@
-/* Sixteen threads make a million mixed calls on handles that they share, and release, free and
- * close them under each other. Each call must work, or be refused for that very reason.
- */
+#include "mixed_work.h"
+
 #include "harness.h"
 
 #include <dlpack/dlpack.h>
@@ -10,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { THREADS = 16, CALLS = 1000000, SLOTS = 8, WORDS = 64 };
+enum { MOST_THREADS = 16, SLOTS = 8, WORDS = 64 };
 typedef enum kind { CONTEXT, STREAM, EVENT, TENSOR, RNG, KINDS } kind;
 
 /* A tensor is shared once it is filled with one word, and is only read from then on. */
@@ -23,6 +22,7 @@ static unsigned device_count;
 typedef struct worker {
   pthread_t thread;
   uint64_t random;
+  int64_t quota;
   int64_t calls;
   int64_t refusals;
   int64_t checked_reads;
@@ -247,63 +247,34 @@ static void *work(void *argument) {
       read_words,  read_words,  borrow_words, exchange_tensor, draw,
       use_streams, use_streams, take_away,    manage,          work_inside_a_push};
   self = argument;
-  while (self->calls < CALLS / THREADS && !self->problem[0]) actions[below(COUNT_OF(actions))]();
+  while (self->calls < self->quota && !self->problem[0]) actions[below(COUNT_OF(actions))]();
   return NULL;
 }
 
-TEST(sixteen_threads_share_and_destroy_handles) {
-  static worker workers[THREADS];
+mixed_totals do_mixed_work(int threads, int64_t calls, uint64_t seed) {
+  static worker workers[MOST_THREADS];
+  assert_true(threads <= MOST_THREADS && test_device_count() <= COUNT_OF(devices));
   for (; (int)device_count < test_device_count(); ++device_count)
     devices[device_count] = test_device_at((int)device_count)->device;
-  for (int i = 0; i < THREADS; ++i) {
-    workers[i].random = (uint64_t)i;
+  for (int i = 0; i < threads; ++i) {
+    workers[i] = (worker){.random = seed * MOST_THREADS + (uint64_t)i, .quota = calls / threads};
     assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
   }
-  int64_t refusals = 0;
-  int64_t checked_reads = 0;
-  for (int i = 0; i < THREADS; ++i) {
+  mixed_totals totals = {0};
+  for (int i = 0; i < threads; ++i) {
     assert_int_equal(pthread_join(workers[i].thread, NULL), 0);
-    refusals += workers[i].refusals;
-    checked_reads += workers[i].checked_reads;
+    totals.refusals += workers[i].refusals;
+    totals.checked_reads += workers[i].checked_reads;
   }
   for (int slot = 0; slot < SLOTS; ++slot) {
-    for (int of = 0; of < KINDS; ++of) davit_error_free(davit_release(shared[of][slot]));
-    DLManagedTensorVersioned *managed = shared_exports[slot];
+    for (int of = 0; of < KINDS; ++of)
+      davit_error_free(davit_release(atomic_exchange(&shared[of][slot], 0)));
+    DLManagedTensorVersioned *managed = atomic_exchange(&shared_exports[slot], NULL);
     if (managed) managed->deleter(managed);
   }
-  for (int i = 0; i < THREADS; ++i) assert_string_equal(workers[i].problem, "");
-  printf("# %lld calls were refused, and %lld reads checked\n", (long long)refusals,
-         (long long)checked_reads);
-  assert_true(refusals > CALLS / 100 && refusals < CALLS / 2 && checked_reads > CALLS / 50);
-  assert_ok(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
-  assert_int_equal(callbacks_owed, 0);
+  for (int i = 0; i < threads; ++i) assert_string_equal(workers[i].problem, "");
+  assert_ok(davit_synchronize(0));
+  return totals;
 }
 
-static pthread_barrier_t starting_line;
-
-static void *use_default_device(void *argument) {
-  self = argument;
-  pthread_barrier_wait(&starting_line);
-  const uint32_t word = any_word();
-  uint32_t words[WORDS];
-  davit_tensor tensor = 0;
-  if (CALL(davit_tensor_create(0, 0, DAVIT_UINT32, (int64_t[]){WORDS}, 1, 0, &tensor)) &&
-      CALL(davit_tensor_fill(tensor, &word, DAVIT_UINT32, 0)) &&
-      CALL(davit_tensor_read(tensor, words, sizeof words, 0)))
-    check_words(words, "a first read");
-  CALL(davit_release(tensor));
-  return NULL;
-}
-
-TEST_IN_FRESH_PROCESS(sixteen_threads_make_the_first_call_at_once) {
-  static worker workers[THREADS];
-  pthread_barrier_init(&starting_line, NULL, THREADS);
-  for (int i = 0; i < THREADS; ++i)
-    assert_int_equal(pthread_create(&workers[i].thread, NULL, use_default_device, &workers[i]), 0);
-  for (int i = 0; i < THREADS; ++i) assert_int_equal(pthread_join(workers[i].thread, NULL), 0);
-  for (int i = 0; i < THREADS; ++i) {
-    assert_string_equal(workers[i].problem, "");
-    assert_int_equal(workers[i].checked_reads, 1);
-  }
-  if (stand_in()) assert_int_equal(stand_in_now().primary_retains, 1);
-}
+int64_t callbacks_still_owed(void) { return callbacks_owed; }

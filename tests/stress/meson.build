@@ -1,0 +1,29 @@
+mixed_work = static_library('mixed-work', 'mixed_work.c', dependencies: harness_dep.partial_dependency(compile_args: true, includes: true))
+stress_programs = {'threads': executable('threads', 'threads.c', link_with: mixed_work, dependencies: harness_dep)}
+# A sanitizer's allocator holds on to what is freed, and needs more address space than the cap.
+if not sanitized
+  stress_programs += {'soak': executable('soak', 'soak.c', link_with: mixed_work, dependencies: harness_dep)}
+endif
+
+foreach name, program : stress_programs
+  foreach driver, env : robustness_drivers
+    test(
+      name + '-' + driver,
+      program,
+      env: env,
+      depends: driver == 'stand-in' ? stand_in_targets : [],
+      protocol: 'tap',
+      suite: [name, driver],
+      timeout: 900,
+    )
+  endforeach
+endforeach
+
+test(
+  'limits',
+  executable('limits', 'limits.c', dependencies: harness_dep),
+  env: no_driver_env,
+  protocol: 'tap',
+  suite: 'limits',
+  timeout: 300,
+)
