@@ -29,7 +29,7 @@ enum davit_arrow_flags {
  * NULL, and Davit releases it as davit_tensor_wrap calls its callback. After any failure it is
  * untouched and still the caller's.
  * Ordering: `stream` waits for sync_event, and Davit's work on the tensor follows that. The call
- * itself waits only to unpack booleans, or to count the nulls of a bitmap whose count is not given.
+ * itself waits only to make a copy, or to count the nulls of a bitmap whose count is not given.
  * Errors: UNSUPPORTED for nulls, any other type or device, or what needs a copy; INVALID_ARGUMENT
  * for a released or malformed array or schema; CAPTURING; as davit_tensor_wrap.
  * @unsafe

@@ -75,7 +75,8 @@ DAVIT_API davit_error *davit_dlpack_import_batch(struct DLManagedTensorVersioned
  * before any is asked to export. Starts no context.
  *
  * Ownership: none passes. Ordering: none.
- * Errors: CONTEXT_MISMATCH, UNSUPPORTED or UNAVAILABLE, naming the position; LIMIT.
+ * Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type; UNAVAILABLE
+ * or OUT_OF_RANGE for a GPU that is not there; LIMIT.
  * @param device_types [count=count] DLDeviceType values; 0 for a producer that does not say.
  * @param device_ids [count=count]
  * @param place [nullable]

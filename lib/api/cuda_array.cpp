@@ -1,1 +1,29 @@
 #include <davit/cuda_array.h>
+
+#include "api/entry.hpp"
+#include "exchange/cuda_array.hpp"
+#include "ops/create.hpp"
+
+using namespace davit;
+using namespace davit::api;
+
+davit_error *davit_cuda_array_import(const davit_cuda_array *array, davit_place place,
+                                     uint32_t flags, davit_callback release, void *user,
+                                     davit_tensor *tensor) {
+  return call([&] {
+    require_flags(flags, DAVIT_CUDA_ARRAY_CONTIGUOUS | DAVIT_CUDA_ARRAY_LASTING_STREAM);
+    const davit_cuda_array &given = required_struct(array, "array", sizeof *array);
+    davit_tensor &result = required(tensor, "tensor");
+    result = publish_import(view_cuda_array(given, place, flags), release, user);
+  });
+}
+
+davit_error *davit_cuda_array_export(davit_tensor tensor, davit_stream stream,
+                                     davit_cuda_array *array, davit_borrow *borrow) {
+  return call([&] {
+    davit_cuda_array &described = required_struct(array, "array", sizeof *array);
+    davit_borrow &result = required(borrow, "borrow");
+    const Ref<Tensor> lent = resolve<Tensor>(tensor);
+    result = export_cuda_array(*lent, resolve_optional<Stream>(stream).get(), described);
+  });
+}

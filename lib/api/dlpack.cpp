@@ -1,7 +1,10 @@
 #include <davit/dlpack.h>
 
 #include "api/entry.hpp"
-#include "exchange/dlpack.hpp"
+#include "api/publishing.hpp"
+#include "exchange/dlpack_batch.hpp"
+#include "exchange/dlpack_export.hpp"
+#include "exchange/dlpack_import.hpp"
 
 using namespace davit;
 using namespace davit::api;
@@ -13,7 +16,7 @@ davit_error *import_any(Managed *managed, davit_stream stream, davit_tensor *ten
   return call([&] {
     Managed &given = required(managed, "managed");
     davit_tensor &result = required(tensor, "tensor");
-    result = import_dlpack(given, resolve_optional<Stream>(stream).get());
+    result = import_dlpack(Offer(given), resolve_optional<Stream>(stream).get());
   });
 }
 
@@ -21,11 +24,17 @@ template <class Managed>
 davit_error *export_any(Managed *(*make_export)(Tensor &, uint32_t, Stream *), davit_tensor tensor,
                         uint32_t flags, davit_stream stream, Managed **managed) {
   return call([&] {
-    require_flags(flags, DAVIT_EXPORT_UNORDERED | DAVIT_EXPORT_IS_COPY);
+    require_flags(flags,
+                  DAVIT_EXPORT_UNORDERED | DAVIT_EXPORT_IS_COPY | DAVIT_EXPORT_COPY_REVERSED);
     Managed *&result = required(managed, "managed");
     const Ref<Tensor> lent = resolve<Tensor>(tensor);
     result = make_export(*lent, flags, resolve_optional<Stream>(stream).get());
   });
+}
+
+void require_batch_size(int64_t count) {
+  if (count > max_handles)
+    fail(DAVIT_ERROR_LIMIT, "count is ", count, ", but a batch holds at most ", max_handles);
 }
 
 } // namespace
@@ -38,6 +47,31 @@ davit_error *davit_dlpack_import(DLManagedTensorVersioned *managed, davit_stream
 davit_error *davit_dlpack_import_legacy(DLManagedTensor *managed, davit_stream stream,
                                         davit_tensor *tensor) {
   return import_any(managed, stream, tensor);
+}
+
+davit_error *davit_dlpack_import_batch(DLManagedTensorVersioned *const *managed,
+                                       DLManagedTensor *const *legacy, int64_t count,
+                                       davit_place place, davit_stream stream,
+                                       davit_tensor *tensors) {
+  return call([&] {
+    require_batch_size(count);
+    required_array(tensors, count, "tensors", "count");
+    Batch batch({managed, legacy, count}, place, resolve_optional<Stream>(stream));
+    publish_all(batch.tensors(), tensors);
+    batch.accept();
+  });
+}
+
+davit_error *davit_dlpack_check_batch(const int32_t *device_types, const int32_t *device_ids,
+                                      int64_t count, davit_place place, davit_stream stream,
+                                      davit_device *device) {
+  return call([&] {
+    require_batch_size(count);
+    const auto types = required_array(device_types, count, "device_types", "count");
+    const auto ids = required_array(device_ids, count, "device_ids", "count");
+    const Device *found = check_batch(types, ids, place, resolve_optional<Stream>(stream).get());
+    if (device != nullptr) *device = found != nullptr ? found->handle() : 0;
+  });
 }
 
 davit_error *davit_dlpack_export(davit_tensor tensor, uint32_t flags, davit_stream stream,

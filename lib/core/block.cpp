@@ -12,6 +12,7 @@ Block::~Block() = default;
 
 void Block::last_release() noexcept {
   const Ref<Context> holder = std::move(context);
+  producer = nullptr;
   holder->heap().retire(this);
 }
 
@@ -42,6 +43,16 @@ void note_work(Block &block, Queue &queue, Access access, Usage::Moment ordered_
   };
   if (!attempt("tracking work", note) && !attempt("waiting for work", [&] { queue.synchronize(); }))
     block.usage.mark_unknown();
+}
+
+void hold_back_producer(Block &block, Queue &queue) noexcept {
+  if (!block.producer || block.producer->traits.raw == queue.traits.raw) return;
+  const auto make_it_wait = [&] {
+    block.producer->refuse_capture();
+    block.usage.order(*block.producer, Access::write);
+  };
+  if (!block.does_producer_last || !attempt("holding back a producer", make_it_wait))
+    attempt("waiting for work", [&] { queue.synchronize(); });
 }
 
 } // namespace davit

@@ -29,6 +29,9 @@ public:
   // An import's owner is told through these.
   davit_callback give_back = nullptr;
   void *owner = nullptr;
+  // The stream of an owner whose later work must follow Davit's, and whether it is sure to last.
+  Ref<Queue> producer;
+  bool does_producer_last = false;
 
   // The Heap's.
   Block *next = nullptr;
@@ -48,6 +51,10 @@ void wait_on_host(Block &block, Access access);
 // share a stamp.
 void note_work(Block &block, Queue &queue, Access access, Usage::Moment ordered_at = 0,
                std::optional<Stamp> *shared_stamp = nullptr) noexcept;
+
+// Keeps the block's producer, if it has one, behind the work just noted from the queue. Waits for
+// that work if the producer's stream cannot be made to.
+void hold_back_producer(Block &block, Queue &queue) noexcept;
 
 // Blocks in order of arrival. Owns none of them.
 class BlockList {

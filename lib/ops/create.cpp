@@ -42,36 +42,33 @@ Home home_without_address(davit_memory memory, davit_place place, Stream *stream
   return {std::move(context), checked};
 }
 
-Home home_of(const ForeignMemory &foreign, davit_place place, Stream *stream) {
-  const void *address = foreign.region.data;
+Home home_of(const Region &region, davit_memory memory, davit_place place, Stream *stream) {
+  const void *address = region.data;
   // In a forked child no driver can be asked, so a place on the CPU is taken at its word.
   const auto is_unreachable = [](Backend *backend) {
     return !backend->devices().empty() && !backend->devices().front()->is_reachable();
   };
   const bool is_host =
-      foreign.memory == DAVIT_MEMORY_HOST ||
-      (foreign.memory == DAVIT_MEMORY_DEFAULT && place != 0 && !device_for(place).is_gpu() &&
+      memory == DAVIT_MEMORY_HOST ||
+      (memory == DAVIT_MEMORY_DEFAULT && place != 0 && !device_for(place).is_gpu() &&
        std::ranges::any_of(backends(), is_unreachable));
-  if (!is_host && foreign.region.layout.count() == 0)
-    return home_without_address(foreign.memory, place, stream);
+  if (!is_host && region.layout.count() == 0) return home_without_address(memory, place, stream);
 
   const Location found =
       is_host ? Location{&cpu_device(), DAVIT_MEMORY_HOST} : locate_address(address);
   // A library that runs on a managed allocator still calls its memory the device's.
   const bool is_managed_as_device =
-      foreign.memory == DAVIT_MEMORY_DEVICE && found.memory == DAVIT_MEMORY_MANAGED;
-  if (foreign.memory != DAVIT_MEMORY_DEFAULT && foreign.memory != found.memory &&
-      !is_managed_as_device) {
+      memory == DAVIT_MEMORY_DEVICE && found.memory == DAVIT_MEMORY_MANAGED;
+  if (memory != DAVIT_MEMORY_DEFAULT && memory != found.memory && !is_managed_as_device) {
     // Says why, if there is no GPU at all.
     if (devices_of("gpu").empty()) find_device("gpu");
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "address ", hexadecimal(address), " is ",
-         memory_name(found.memory), " memory, but was given as ", memory_name(foreign.memory),
-         " memory");
+         memory_name(found.memory), " memory, but was given as ", memory_name(memory), " memory");
   }
 
   // The device is compared first, so that a refused call starts no context.
   if (place != 0 && &device_for(place) != found.device) {
-    if (foreign.memory == DAVIT_MEMORY_DEFAULT && found.memory == DAVIT_MEMORY_PINNED &&
+    if (memory == DAVIT_MEMORY_DEFAULT && found.memory == DAVIT_MEMORY_PINNED &&
         !device_for(place).is_gpu())
       return {context_for(place), DAVIT_MEMORY_HOST};
     fail(DAVIT_ERROR_CONTEXT_MISMATCH, "address ", hexadecimal(address), " is ",
@@ -118,21 +115,33 @@ void note_arrival(Block &block, Stream *stream) {
   note_work(block, queue, Access::arrival);
 }
 
-davit_tensor wrap_memory(ForeignMemory foreign, davit_place place, Stream *stream) {
-  require_known(foreign.memory);
-  require_sound_address(foreign.region);
-  const Home home = home_of(foreign, place, stream);
+Ref<Tensor> view_memory(Region region, davit_memory memory, bool is_read_only, davit_place place,
+                        Stream *stream) {
+  require_known(memory);
+  require_sound_address(region);
+  const Home home = home_of(region, memory, place, stream);
   home.context->device.require_reachable();
 
-  const Extent extent = foreign.region.layout.extent();
-  std::byte *begin = extent.bytes() > 0 ? foreign.region.data + extent.low : nullptr;
-  const Ref<Block> block = home.context->heap().import(home.memory, begin, extent.bytes());
-  note_arrival(*block, stream);
-  const davit_tensor handle =
-      publish(make<Tensor>(make<Storage>(block, begin, extent.bytes()), std::move(foreign.region),
-                           foreign.is_read_only));
-  block->give_back = foreign.give_back;
-  block->owner = foreign.owner;
+  const Extent extent = region.layout.extent();
+  std::byte *begin = extent.bytes() > 0 ? region.data + extent.low : nullptr;
+  Ref<Block> block = home.context->heap().import(home.memory, begin, extent.bytes());
+  return make<Tensor>(make<Storage>(std::move(block), begin, extent.bytes()), std::move(region),
+                      is_read_only);
+}
+
+davit_tensor wrap_memory(ForeignMemory foreign, davit_place place, Stream *stream) {
+  Ref<Tensor> tensor =
+      view_memory(std::move(foreign.region), foreign.memory, foreign.is_read_only, place, stream);
+  note_arrival(tensor->block(), stream);
+  return publish_import(std::move(tensor), foreign.give_back, foreign.owner);
+}
+
+davit_tensor publish_import(Ref<Tensor> tensor, davit_callback give_back, void *owner) {
+  // Held here, as another thread may close the context as soon as the handle exists.
+  const Ref<Block> block(&tensor->block());
+  const davit_tensor handle = publish(std::move(tensor));
+  block->give_back = give_back;
+  block->owner = owner;
   return handle;
 }
 

@@ -33,6 +33,12 @@ struct ForeignMemory {
 
 // Takes on the duty of calling give_back only if it succeeds.
 davit_tensor wrap_memory(ForeignMemory foreign, davit_place place, Stream *stream);
+// The first step of that, for an import that can still fail. The tensor owes its owner nothing, and
+// `stream` only helps to place it.
+Ref<Tensor> view_memory(Region region, davit_memory memory, bool is_read_only, davit_place place,
+                        Stream *stream);
+// The last step: a handle, and with it the duty.
+davit_tensor publish_import(Ref<Tensor> tensor, davit_callback give_back, void *owner);
 // Notes that the data is ready once all that the stream now holds is done.
 void note_arrival(Block &block, Stream *stream);
 
