@@ -18,18 +18,21 @@ cxx = meson.get_compiler('cpp')
 if cxx.sizeof('void *') != 8
   error('Davit builds for 64-bit targets only.')
 endif
+on_windows = host_machine.system() == 'windows'
 sanitized = get_option('b_sanitize') not in ['none', []]
 public_includes = include_directories('include')
 
 subdir('tools/build')
 subdir('lib')
+subdir('tools/install')
 subdir('tools/info')
 subdir('bindings/python')
 if get_option('examples')
   subdir('examples')
 endif
 
-cmocka_dep = dependency('cmocka', version: '>=1.1.5', required: get_option('tests'), include_type: 'system')
+tests_wanted = get_option('tests').disable_auto_if(meson.is_subproject())
+cmocka_dep = dependency('cmocka', version: '>=1.1.5', required: tests_wanted, include_type: 'system')
 if cmocka_dep.found()
   subdir('tests')
   foreach language : get_option('bindings')

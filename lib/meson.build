@@ -110,8 +110,9 @@ davit_lib = shared_library(
   link_args: davit_link_args,
   link_depends: 'exports.map',
   dependencies: system_deps,
-  version: meson.project_version(),
   install: true,
+  # The file bears its soname, since a wheel can hold no links.
+  kwargs: on_windows ? {'name_prefix': ''} : {'soversion': meson.project_version().split('.')[0]},
 )
 davit_dep = declare_dependency(link_with: davit_lib, include_directories: public_includes)
 # For tests that replace operator new.
@@ -121,10 +122,4 @@ davit_static_dep = declare_dependency(
   dependencies: system_deps,
 )
 
-install_subdir('../include/davit', install_dir: get_option('includedir'))
-import('pkgconfig').generate(
-  libraries: davit_lib,
-  name: 'davit',
-  description: 'GPU devices, streams, tensors and random numbers behind a C ABI',
-)
 meson.override_dependency('davit', davit_dep)

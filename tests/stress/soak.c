@@ -16,6 +16,8 @@ typedef struct footprint {
 } footprint;
 
 static footprint measure(void) {
+  /* The C library may otherwise keep some 64 MiB of what has been freed. */
+  malloc_trim(0);
   long long pages[2] = {0};
   FILE *file = fopen("/proc/self/statm", "r");
   assert_non_null(file);

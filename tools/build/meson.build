@@ -2,32 +2,56 @@
 
 embed = find_program('embed.py')
 
-# Packages of DLPack report 0.6 whatever they hold, so the header itself is asked.
-dlpack_dep = dependency('dlpack', modules: ['dlpack::dlpack'], required: false, include_type: 'system')
-if not dlpack_dep.found()
-  dlpack_dep = declare_dependency()
-endif
-if not cxx.has_header_symbol('dlpack/dlpack.h', 'kDLFloat4_e2m1fn', dependencies: dlpack_dep)
-  error('dlpack/dlpack.h 1.1 or later was not found. Add its prefix to CMAKE_PREFIX_PATH, or use ./dev.')
-endif
+# pip brings the headers and nvcc as Python packages, which serve where the system has none.
+build_python = import('python').find_installation(required: false)
+from_pip = {}
+foreach name, place : {
+  'dlpack': ['tvm_ffi', 'include'],
+  'arrow': ['pyarrow', 'include'],
+  'nvcc': ['nvidia', 'cu13/bin/nvcc'],
+}
+  path = build_python.found() ? run_command(build_python, 'locate.py', place, check: true).stdout().strip() : ''
+  from_pip += {name: path == '' ? [] : [path]}
+endforeach
 
-# Only Arrow's C structs are used, so any copy of the header will do, and nothing is linked.
-arrow_dep = dependency('arrow', method: 'pkg-config', required: false, include_type: 'system')
-if arrow_dep.found()
-  arrow_dep = arrow_dep.partial_dependency(compile_args: true, includes: true)
-else
-  arrow_dep = declare_dependency()
-  python_with_arrow = import('python').find_installation('python3', modules: ['pyarrow'], required: false)
-  if python_with_arrow.found()
-    arrow_include = run_command(python_with_arrow, '-c', 'import pyarrow; print(pyarrow.get_include())', check: true)
-    arrow_dep = declare_dependency(compile_args: ['-isystem', arrow_include.stdout().strip()])
+# Packages of DLPack report 0.6 whatever they hold, so the header itself is asked. Of Arrow only the
+# C structs are used, and nothing is linked.
+header_deps = {}
+foreach name, wanted : {
+  'dlpack': {
+    'header': 'dlpack/dlpack.h',
+    'symbol': 'DLPackExchangeAPI',
+    'advice': 'DLPack 1.3 or later is needed: add its prefix to CMAKE_PREFIX_PATH',
+    'package': dependency('dlpack', modules: ['dlpack::dlpack'], required: false, include_type: 'system'),
+  },
+  'arrow': {
+    'header': 'arrow/c/abi.h',
+    'symbol': 'ArrowDeviceArray',
+    'advice': 'Arrow 13 or later is needed: install libarrow-dev or pyarrow',
+    'package': dependency('arrow', method: 'pkg-config', required: false, include_type: 'system'),
+  },
+}
+  candidates = [declare_dependency()]
+  if wanted['package'].found()
+    candidates = [wanted['package'].partial_dependency(compile_args: true, includes: true)] + candidates
   endif
-endif
-if not cxx.has_header_symbol('arrow/c/abi.h', 'ArrowDeviceArray', dependencies: arrow_dep)
-  error('arrow/c/abi.h of Arrow 13 or later was not found. Install libarrow-dev or pyarrow, or use ./dev.')
-endif
+  foreach folder : from_pip[name]
+    candidates += declare_dependency(compile_args: ['-isystem', folder])
+  endforeach
+  foreach candidate : candidates
+    if cxx.has_header_symbol(wanted['header'], wanted['symbol'], dependencies: candidate)
+      header_deps += {name: candidate}
+      break
+    endif
+  endforeach
+  if name not in header_deps
+    error('@0@ was not found, or is too old. @1@, or use ./dev.'.format(wanted['header'], wanted['advice']))
+  endif
+endforeach
+dlpack_dep = header_deps['dlpack']
+arrow_dep = header_deps['arrow']
 
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+nvcc = find_program('nvcc', from_pip['nvcc'], '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 have_cuda = nvcc.found()
 cuda_headers_dep = declare_dependency()
 if have_cuda

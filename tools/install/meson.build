@@ -1,0 +1,33 @@
+# What is installed beside the library, so that other builds find it.
+prefix = get_option('prefix')
+libdir = prefix / get_option('libdir')
+
+install_subdir(meson.project_source_root() / 'include/davit', install_dir: get_option('includedir'))
+
+# A program linked against a private prefix must find the library with no LD_LIBRARY_PATH.
+loader_knows_prefix = on_windows or prefix == '/usr'
+import('pkgconfig').generate(
+  libraries: [davit_lib, loader_knows_prefix ? [] : '-Wl,-rpath,${libdir}'],
+  name: 'davit',
+  description: 'GPU devices, streams, tensors and random numbers behind a C ABI',
+)
+
+foreach name : ['davit-config.cmake', 'davit-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    format: 'cmake@',
+    configuration: {
+      'VERSION': meson.project_version(),
+      'LIBRARY': fs.name(davit_lib.full_path()),
+      'BINDIR': fs.relative_to(prefix / get_option('bindir'), libdir),
+      'INCLUDEDIR': fs.relative_to(prefix / get_option('includedir'), libdir),
+    },
+    install_dir: get_option('libdir') / 'cmake/davit',
+    install_tag: 'devel',
+  )
+endforeach
+
+if prefix in ['/usr', '/usr/local'] and not meson.is_cross_build()
+  meson.add_install_script('refresh_loader.py', skip_if_destdir: true)
+endif
