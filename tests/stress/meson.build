@@ -3,6 +3,13 @@ stress_programs = {'threads': executable('threads', 'threads.c', link_with: mixe
 # A sanitizer's allocator holds on to what is freed, and needs more address space than the cap.
 if not sanitized
   stress_programs += {'soak': executable('soak', 'soak.c', link_with: mixed_work, dependencies: harness_dep)}
+  test(
+    'refusals',
+    executable('refusals', 'refusals.c', dependencies: [harness_dep, arrow_dep]),
+    env: no_driver_env,
+    protocol: 'tap',
+    suite: 'limits',
+  )
 endif
 
 foreach name, program : stress_programs
