@@ -1,5 +1,6 @@
 subdir('driver')
 subdir('conformance')
+subdir('abi')
 subdir('robustness')
 subdir('stress')
 subdir('random')

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from dev import lint
-from dev.support import builds, environment, tally, toolchains
+from dev.support import builds, debian, environment, tally, toolchains
 from dev.support.project import announce, call, cores, source_files
 
 # What `meson test` is told in each build. A real driver is no place for the host's sanitizers.
@@ -43,6 +43,8 @@ def _languages(suites: list[str]) -> list[str]:
 
 
 def _run_build(variant: str, suites: list[str]) -> tally.Tally:
+    if variant == "default":
+        debian.install_absent(["abigail-tools"], shown_by="abidiff")
     folder = builds.configure(variant, _languages(suites) if variant == "default" else [])
     only = [f"--suite={suite}" for suite in suites]
     log = folder / "meson-logs" / "testlog.json"

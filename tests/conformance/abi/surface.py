@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+# glibc comes in several files.
+C_LIBRARY = re.compile(r"(lib(c|m|dl|pthread|rt)\.so|ld-linux)")
 Result = tuple[str, str]  # a check's name, and what is wrong or ""
 
 
@@ -30,15 +32,17 @@ def check_exports(library: str, headers: list[Path]) -> Iterator[Result]:
     yield "all that is declared is exported", " ".join(sorted(declared - exported))
     misnamed = [name for name in sorted(exported) if not name.startswith("davit_")]
     yield "every export starts with davit_", " ".join(misnamed)
+    unversioned = [name for _, kind, name in symbols if kind != "A" and "@@DAVIT_" not in name]
+    yield "every export has a version", " ".join(unversioned)
 
 
 def check_dependencies(library: str, sanitized: bool) -> Iterator[Result]:
     needed = re.findall(r"\(NEEDED\).*\[(.*)\]", output_of("readelf", "-d", library))
-    yield "no CUDA library is linked", " ".join(name for name in needed if name.startswith("libcu"))
     if sanitized:
-        yield "the C++ runtime is linked in # SKIP sanitizers need the shared one", ""
+        yield "only the C library is linked # SKIP sanitizers bring libraries of their own", ""
     else:
-        yield "the C++ runtime is linked in", " ".join(name for name in needed if "c++" in name)
+        others = [name for name in needed if not C_LIBRARY.match(name)]
+        yield "only the C library is linked", " ".join(others)
 
 
 def check_header(header: Path, compiler: list[str]) -> Result:
