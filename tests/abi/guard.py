@@ -33,7 +33,7 @@ def describe(include: Path, version_script: Path, work: Path) -> Path:
     return work / "skeleton.abi"
 
 
-def _without_appended_fields(before: ElementTree.ElementTree, after: Path) -> Path:
+def _drop_appended_fields(before: ElementTree.ElementTree, after: Path, trimmed: Path) -> None:
     """A struct may grow past its old end. libabigail's rule for that hides too much."""
     sizes = {
         s.get("name"): s.get("size-in-bits") for s in before.iterfind(".//class-decl[data-member]")
@@ -46,9 +46,7 @@ def _without_appended_fields(before: ElementTree.ElementTree, after: Path) -> Pa
             for field in list(struct):
                 if int(field.attrib["layout-offset-in-bits"]) >= int(size):
                     struct.remove(field)
-    trimmed = after.with_suffix(".trimmed")
     tree.write(trimmed)
-    return trimmed
 
 
 def _symbols(tree: ElementTree.ElementTree) -> dict[str, str]:
@@ -65,8 +63,10 @@ def breaks(baseline: Path, described: Path) -> str:
         if name not in old and version in {"", *old.values()}
     ]
     command = ["abidiff", "--non-reachable-types", "--no-added-syms", "--leaf-changes-only"]
-    trimmed = _without_appended_fields(before, described)
-    run = subprocess.run([*command, baseline, trimmed], capture_output=True, text=True, check=False)
+    with tempfile.NamedTemporaryFile() as trimmed:
+        _drop_appended_fields(before, described, Path(trimmed.name))
+        command += [str(baseline), trimmed.name]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
     # Status 4 alone may be a type that was only added.
     if run.returncode & ~4 or re.search(r"\b[1-9]\d* (removed|changed|leaf)", run.stdout, re.I):
         problems.append(run.stdout + run.stderr)
@@ -76,6 +76,7 @@ def breaks(baseline: Path, described: Path) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", action="store_true", help="make today's ABI the baseline")
+    parser.add_argument("--complete", action="store_true", help="fail if it lacks anything")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         described = describe(ROOT / "include", ROOT / "lib" / "exports.map", Path(work))
@@ -84,6 +85,10 @@ def main() -> int:
             return 1
         if options.record:
             BASELINE.write_text(described.read_text())
+        # Seen from the other side, all that has been added is a break.
+        if options.complete and breaks(described, BASELINE):
+            print(f"The ABI has grown. Record it: {__file__} --record")
+            return 1
     return 0
 
 

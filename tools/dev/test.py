@@ -1,13 +1,12 @@
 """Runs every test, again under the sanitizers and without CUDA, and then the linters."""
 
 import argparse
-import json
 import shutil
 import subprocess
 
 from dev import lint
 from dev.support import builds, debian, environment, tally, toolchains
-from dev.support.project import announce, call, cores, source_files
+from dev.support.project import announce, source_files
 
 # What `meson test` is told in each build. A real driver is no place for the host's sanitizers.
 SELECTIONS = {
@@ -47,23 +46,10 @@ def _run_build(variant: str, suites: list[str]) -> tally.Tally:
         debian.install_absent(["abigail-tools"], shown_by="abidiff")
     folder = builds.configure(variant, _languages(suites) if variant == "default" else [])
     only = [f"--suite={suite}" for suite in suites]
-    log = folder / "meson-logs" / "testlog.json"
-    log.unlink(missing_ok=True)
     prefix = _without_address_randomization() if variant in ("asan", "tsan") else []
-    command = ["meson", "test", "-C", str(folder), "--print-errorlogs", f"-j{cores()}"]
     selection = [word for word in SELECTIONS[variant] if not (only and word.startswith("--suite"))]
-    selection += only
-    # Meson builds just what the selected tests need.
-    status = call([*prefix, *command, *selection], SANITIZER_SETTINGS | environment.activated())
-    total = tally.Tally()
-    for line in log.read_text().splitlines() if log.exists() else []:
-        test = json.loads(line)
-        counted = tally.of_program(test["stdout"], test["returncode"])
-        total += counted + tally.Tally(failed=int(test["is_fail"] and not counted.failed))
-    # A build that broke, or a selection that matched nothing, must not pass in silence.
-    if not total.failed and (status or total == tally.Tally()):
-        total += tally.Tally(failed=1)
-    return total
+    tools = SANITIZER_SETTINGS | environment.activated()
+    return builds.run_tests(folder, [*selection, *only], tools, prefix)
 
 
 def main(arguments: list[str]) -> int:

@@ -3,12 +3,12 @@
 import json
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from dev.support import environment, toolchains
-from dev.support.project import ROOT, announce, cores, prepare, with_paths
+from dev.support import environment, tally, toolchains
+from dev.support.project import ROOT, announce, call, cores, prepare, with_paths
 
 _LIBRARY_ONLY = ["-Dpython=disabled", "-Dexamples=false"]
 _SANITIZED = [*_LIBRARY_ONLY, "-Dcuda=enabled", "-Db_lundef=false", "-Doptimization=1"]
@@ -61,6 +61,25 @@ def build(variant: str = "default", *targets: str, languages: Iterable[str] = ()
     folder = configure(variant, languages)
     prepare(["ninja", "-C", folder, f"-j{cores()}", *targets], environment.activated())
     return folder
+
+
+def run_tests(
+    folder: Path, selection: list[str], tools: dict[str, str], prefix: Sequence[str] = ()
+) -> tally.Tally:
+    """Runs `meson test`, which builds just what the selected tests need, and counts the cases."""
+    log = folder / "meson-logs" / "testlog.json"
+    log.unlink(missing_ok=True)
+    command = ["meson", "test", "-C", str(folder), "--print-errorlogs", f"-j{cores()}"]
+    status = call([*prefix, *command, *selection], tools)
+    total = tally.Tally()
+    for line in log.read_text().splitlines() if log.exists() else []:
+        test = json.loads(line)
+        counted = tally.of_program(test["stdout"], test["returncode"])
+        total += counted + tally.Tally(failed=int(test["is_fail"] and not counted.failed))
+    # A build that broke, or a selection that matched nothing, must not pass in silence.
+    if not total.failed and (status or total == tally.Tally()):
+        total += tally.Tally(failed=1)
+    return total
 
 
 def introspect(folder: Path, topic: str) -> Any:

@@ -1,7 +1,11 @@
 """Counts individual test cases."""
 
 import re
+import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from dev.support.project import Command
 
 # The exit status by which a whole test program says that it skipped.
 SKIP_STATUS = 77
@@ -39,3 +43,13 @@ def of_program(output: str, status: int) -> Tally:
     # A crash, a time-out or a sanitizer's report at exit leaves no "not ok" line.
     broke = status != 0 or sum(plans) != len(cases)
     return Tally(len(cases) - failed - skipped, failed or int(broke), skipped)
+
+
+def of_command(command: Command, environment: Mapping[str, str]) -> Tally:
+    """Runs a program that speaks TAP, showing its lines as they come."""
+    lines = []
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        for line in process.stdout or []:
+            print(line, end="", flush=True)
+            lines.append(line)
+    return of_program("".join(lines), process.returncode)
