@@ -1,0 +1,148 @@
+"""The manual's C, CUDA and Python code compiles and runs, and its links lead somewhere.
+
+A page's fragments in one language run in order, as one program. A comment right above a fence,
+`<!-- needs: gpu -->` or `<!-- needs: gl -->`, says that running it takes more than a CPU. Each
+binding's own tests run the code in its language.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import davit
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LIBRARY = Path(os.environ["DAVIT_LIBRARY"])
+INCLUDES = [f"-I{ROOT / 'include'}", f"-idirafter{Path(sys.prefix, 'include')}"]
+FENCE = re.compile(r"(?:<!-- needs: (\w+) -->\n+)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+C_FRAME = """\
+#include <arrow/c/abi.h>
+#include <davit/davit.h>
+#include <dlpack/dlpack.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void check(davit_error *error) {
+  if (error) fprintf(stderr, "%s\\n", davit_error_message(error));
+  if (error) exit(1);
+}
+
+int main(void) {
+"""
+
+
+def blocks(page, language):
+    """Each block's need and code. The reference has declarations only."""
+    found = [] if page.name == "reference.md" else FENCE.findall(page.read_text())
+    return [(need, code) for need, its, code in found if its == language]
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+    )
+
+
+def run(*command, cwd):
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == 0, (
+        f"{shlex.join(map(str, command))}\n{result.stdout}{result.stderr}"
+    )
+
+
+def can_run(need):
+    return not need or (need == "gpu" and bool(davit.devices("gpu")))
+
+
+def skip_if_some_did_not_run(found):
+    if unmet := {need for need, _ in found if not can_run(need)}:
+        pytest.skip(
+            f"all compiled and the rest ran, but some code needs: {', '.join(sorted(unmet))}"
+        )
+
+
+@pages_with("python")
+def test_python(page, tmp_path):
+    found = blocks(page, "python")
+    for _, code in found:
+        compile(code, page.name, "exec")
+    (tmp_path / "page.py").write_text("\n".join(code for need, code in found if can_run(need)))
+    run(sys.executable, "page.py", cwd=tmp_path)
+    skip_if_some_did_not_run(found)
+
+
+@pages_with("c")
+def test_c(page, tmp_path):
+    def build(code, *more):
+        (tmp_path / "page.c").write_text(code)
+        flags = ["-Wall", "-Werror", "-Wno-unused", *INCLUDES]
+        run("cc", *flags, "page.c", *more, cwd=tmp_path)
+
+    if subprocess.run(
+        ["cc", "-E", *INCLUDES, "-"], input=C_FRAME.encode(), capture_output=True
+    ).returncode:
+        pytest.skip("this machine lacks the headers of DLPack or Arrow")
+    found = blocks(page, "c")
+    fragments = [(need, code) for need, code in found if "main(" not in code]
+    build(C_FRAME + "".join(code for _, code in fragments) + "}", "-fsyntax-only")
+    runnable = "".join(code for need, code in fragments if can_run(need))
+    programs = [("", f"{C_FRAME}{runnable}}}"), *(b for b in found if b not in fragments)]
+    for need, code in programs:
+        build(code, LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}", "-lm")
+        if can_run(need):
+            run(tmp_path / "a.out", cwd=tmp_path)
+    skip_if_some_did_not_run(found)
+
+
+@pages_with("cuda")
+def test_cuda(page, tmp_path):
+    if not shutil.which("nvcc"):
+        pytest.skip("there is no nvcc")
+    (tmp_path / "page.cu").write_text("".join(code for _, code in blocks(page, "cuda")))
+    run("nvcc", "-std=c++20", "-ptx", f"-I{ROOT / 'include'}", "page.cu", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_fence_names_a_language_that_is_checked(page):
+    known = {
+        "c",
+        "cuda",
+        "python",
+        "rust",
+        "julia",
+        "pascal",
+        "sh",
+        "text",
+        "toml",
+        "cmake",
+        "meson",
+    }
+    assert {language for _, language, _ in FENCE.findall(page.read_text())} <= known
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    prose = re.sub(r"`[^`]*`", "", FENCE.sub("", page.read_text()))
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
