@@ -25,6 +25,8 @@ public:
   // Null while the Heap has it.
   Ref<Context> context;
   Usage usage;
+  // The exports and borrows that hold it.
+  std::atomic<int64_t> loans{0};
 
   // An import's owner is told through these.
   davit_callback give_back = nullptr;

@@ -16,6 +16,7 @@ Loan::Loan(Tensor &tensor, Access access, Consumer consumer, Stream *stream)
     ordered_at_ = block.usage.order(queue, access);
   }
   if (consumer == Consumer::on_stream && !queue.is_foreign()) queue_ = Ref(&queue);
+  ++block.loans;
   ++live_export_count;
 }
 
@@ -25,6 +26,7 @@ Loan::~Loan() {
     note_work(block, *queue_, access, ordered_at_);
   else if (block.context->is_asynchronous() && block.bytes > 0)
     block.usage.mark_unknown();
+  --block.loans;
   --live_export_count;
 }
 
