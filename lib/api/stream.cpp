@@ -21,12 +21,7 @@ davit_error *davit_stream_adopt(davit_place place, void *raw, davit_stream *stre
   return call([&] {
     davit_stream &result = required(stream, "stream");
     const Ref<Context> context = context_for(place);
-    Queue &default_queue = context->default_queue();
-    Ref<Queue> queue = raw == nullptr || raw == default_queue.traits.raw
-                           ? Ref(&default_queue)
-                           : Queue::find_owned(context->engine(), raw);
-    if (!queue) queue = context->engine().adopt_queue(raw);
-    result = publish(make<Stream>(context, std::move(queue)));
+    result = publish(make<Stream>(context, queue_named(*context, raw)));
   });
 }
 

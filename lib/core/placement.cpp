@@ -35,4 +35,11 @@ Queue &queue_in(Context &context, Stream *stream) {
   return stream->queue();
 }
 
+Ref<Queue> queue_named(Context &context, void *raw) {
+  if (raw == nullptr || raw == context.default_queue().traits.raw)
+    return Ref(&context.default_queue());
+  if (Ref<Queue> owned = Queue::find_owned(context.engine(), raw)) return owned;
+  return context.engine().adopt_queue(raw);
+}
+
 } // namespace davit

@@ -40,5 +40,7 @@ private:
 
 // The stream's queue, or for null the context's default. Refuses a stream of another context.
 Queue &queue_in(Context &context, Stream *stream);
+// The context's queue with this raw handle: the default one, one of Davit's or a foreign one.
+Ref<Queue> queue_named(Context &context, void *raw);
 
 } // namespace davit

@@ -94,12 +94,6 @@ void require_known_to_gpu(const Tensor &tensor) {
        " in the CPU's host memory, but must be in device, pinned or managed memory of a GPU");
 }
 
-Ref<Queue> queue_named(Context &context, void *raw) {
-  if (raw == context.default_queue().traits.raw) return Ref(&context.default_queue());
-  if (Ref<Queue> owned = Queue::find_owned(context.engine(), raw)) return owned;
-  return context.engine().adopt_queue(raw);
-}
-
 // Puts Davit's work behind the producer's, and the producer's later work behind Davit's.
 void follow_producer(Block &block, void *raw, bool is_said_to_last) {
   Ref<Queue> queue = queue_named(*block.context, raw);

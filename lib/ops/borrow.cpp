@@ -13,15 +13,17 @@ Borrow::Borrow(Tensor &tensor, Access access, bool is_for_host, Stream *stream)
          ", which the host cannot reach; copy it to the CPU first");
   if (is_for_host || !context().is_asynchronous()) {
     wait_on_host(*block_, access);
-    return;
+  } else {
+    queue.refuse_capture();
+    ordered_at_ = block_->usage.order(queue, access);
+    queue_ = Ref(&queue);
   }
-  queue.refuse_capture();
-  ordered_at_ = block_->usage.order(queue, access);
-  queue_ = Ref(&queue);
+  ++block_->loans;
 }
 
 Borrow::~Borrow() {
   if (queue_) block_->usage.mark_unknown();
+  --block_->loans;
 }
 
 std::string Borrow::describe() const {
