@@ -134,7 +134,7 @@ static void assert_trial_passes(int64_t nth) {
 }
 
 static void sweep(const scenario *played, int driver_code, duration lasts) {
-  if (driver_code) require_stand_in();
+  if (driver_code || played == &sharing_cuda_arrays) require_stand_in();
   if (stand_in()) allocator_exempt(stand_in()->is_calling);
   outcome = mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   assert_true(outcome != MAP_FAILED);
@@ -174,4 +174,7 @@ SWEEPS(starting)
 SWEEPS(queueing)
 SWEEPS(transferring)
 SWEEPS(exchanging)
+SWEEPS(batching)
+SWEEPS(sharing_cuda_arrays)
+SWEEPS(sharing_columns)
 SWEEPS(closing)

@@ -7,9 +7,11 @@ robustness_programs = {
   'robustness': executable(
     'failures',
     'allocator.cpp',
+    'exchanges.c',
     'failures.c',
     'scenarios.c',
-    dependencies: [bare_harness_dep, davit_static_dep],
+    'steps.c',
+    dependencies: [arrow_dep, bare_harness_dep, davit_static_dep],
   ),
 }
 

@@ -1,78 +1,12 @@
-#include "scenarios.h"
-#include "foreign.h"
-
-#include <dlpack/dlpack.h>
+#include "steps.h"
 
 #include <string.h>
 
-/* LARGE words are enough to go through the pinned ring, on several threads. */
-enum { SMALL = 1024, LARGE = 5 << 16, MAX_HELD = 64 };
+/* Enough words to go through the pinned ring, on several threads. */
+enum { LARGE = 5 << 16 };
 
-static jmp_buf give_up;
-static davit_handle held[MAX_HELD];
-static int held_count;
-static DLManagedTensorVersioned *exported;
-static int callbacks_owed;
-
-static davit_device cpu;
-static davit_device first;
-static davit_device second;
-static bool has_gpu;
 static uint32_t sent[LARGE];
 static uint32_t received[LARGE];
-
-/* Whether the call failed and must be made again. */
-static bool failed(davit_error *error, const char *call) {
-  if (error && !recover_from(error, call)) longjmp(give_up, 1);
-  return error != NULL;
-}
-
-#define STEP(call)                            \
-  do {                                        \
-    if (failed(call, #call)) assert_ok(call); \
-  } while (0)
-
-/* For a call that takes effect even when it fails. */
-#define STEP_ONCE(call) failed(call, #call)
-
-static davit_handle *slot(void) {
-  assert_true(held_count < MAX_HELD);
-  held[held_count] = 0;
-  return &held[held_count++];
-}
-
-static void drop(davit_handle *handle) {
-  assert_ok(davit_release(*handle));
-  *handle = 0;
-}
-
-static void call_back(void *unused) {
-  (void)unused;
-  --callbacks_owed;
-}
-
-static davit_handle *stream_in(davit_place place) {
-  davit_handle *stream = slot();
-  STEP(davit_stream_create(place, 0, stream));
-  return stream;
-}
-
-static davit_handle *words_in(davit_place place, davit_memory memory, int64_t count,
-                              davit_stream stream) {
-  davit_handle *tensor = slot();
-  STEP(davit_tensor_create(place, has_gpu ? memory : DAVIT_MEMORY_DEFAULT, DAVIT_UINT32, &count, 1,
-                           stream, tensor));
-  return tensor;
-}
-
-static void fill(davit_tensor tensor, uint32_t value, davit_stream stream) {
-  STEP(davit_tensor_fill(tensor, &value, DAVIT_UINT32, stream));
-}
-
-static void expect_words(davit_tensor tensor, uint32_t value, davit_stream stream) {
-  STEP(davit_tensor_read(tensor, received, SMALL * sizeof *received, stream));
-  for (int i = 0; i < SMALL; ++i) assert_int_equal(received[i], value);
-}
 
 static void run_starting(void) {
   davit_device devices[3];
@@ -98,13 +32,6 @@ static void run_starting(void) {
   fill(tensor, 1, 0);
   expect_words(tensor, 1, 0);
   STEP(davit_report_get_text(NULL, 0, &count));
-}
-
-static void find_devices(void) {
-  has_gpu = test_device_count() > 1;
-  cpu = cpu_device();
-  first = test_device_at(has_gpu ? 1 : 0)->device;
-  second = test_device_at(test_device_count() - 1)->device;
 }
 
 static void run_queueing(void) {
@@ -181,65 +108,11 @@ static void run_transferring(void) {
   STEP(davit_memory_trim(0, 0));
 }
 
-static void *foreign_context;
-static void *foreign_stream;
-static void *foreign_memory;
-
-static void prepare_foreign(void) {
-  static uint32_t host_memory[SMALL];
-  find_devices();
-  foreign_memory = host_memory;
-  if (!has_gpu) return;
-  assert_cu(cuCtxCreate(&foreign_context, 0, 0));
-  assert_cu(cuStreamCreateWithPriority(&foreign_stream, STREAM_NON_BLOCKING, 0));
-  assert_cu(cuMemAlloc(&foreign_memory, SMALL * sizeof(uint32_t)));
-  foreign_leave();
-}
-
-static void delete_offer(DLManagedTensorVersioned *self) { call_back(self); }
-
-static void run_exchanging(void) {
-  static int64_t count = SMALL;
-  static DLManagedTensorVersioned offer = {.version = {1, 0}, .deleter = delete_offer};
-  offer.dl_tensor = (DLTensor){
-      foreign_memory, {has_gpu ? kDLCUDA : kDLCPU, 0}, 1, {kDLUInt, 32, 1}, &count, NULL, 0};
-  davit_handle *context = slot();
-  davit_handle *theirs = slot();
-  davit_handle *imported = slot();
-  STEP(has_gpu ? davit_context_adopt("cuda", foreign_context, context)
-               : davit_context_of(first, context));
-  STEP(davit_stream_adopt(*context, foreign_stream, theirs));
-  const davit_stream ours = *stream_in(*context);
-  STEP(davit_dlpack_import(&offer, *theirs, imported));
-  ++callbacks_owed;
-  fill(*imported, 7, ours);
-  davit_handle *copy = words_in(*context, DAVIT_MEMORY_DEVICE, SMALL, *theirs);
-  STEP(davit_tensor_copy(*copy, *imported, 0, *theirs));
-  drop(imported);
-
-  davit_handle *borrow = slot();
-  void *address = NULL;
-  STEP(davit_tensor_borrow(*copy, DAVIT_BORROW_WRITE, *theirs, &address, borrow));
-  const davit_borrow ending = *borrow;
-  *borrow = 0;
-  STEP_ONCE(davit_borrow_end(ending));
-
-  STEP(davit_memory_set_limit(*context, 0, DAVIT_LIMIT_QUARANTINE, 0));
-  STEP(davit_dlpack_export(*copy, 0, *theirs, &exported));
-  drop(copy);
-  davit_handle *back = slot();
-  STEP(davit_dlpack_import(exported, *theirs, back));
-  exported = NULL;
-  expect_words(*back, 7, ours);
-  STEP(davit_dlpack_export(*back, DAVIT_EXPORT_UNORDERED, 0, &exported));
-}
-
 static void run_closing(void) {
   davit_handle *context = slot();
   STEP(davit_context_create(second, context));
   STEP(davit_context_on_teardown(*context, call_back, NULL));
   ++callbacks_owed;
-  const int inside = held_count;
   STEP(davit_context_push(*context));
   const davit_stream stream = *stream_in(0);
   const davit_tensor tensor = *words_in(0, DAVIT_MEMORY_DEVICE, SMALL, stream);
@@ -250,7 +123,7 @@ static void run_closing(void) {
   STEP(davit_tensor_to(tensor, first, 0, 0, 0, 0, &outside));
   *slot() = outside;
   STEP(davit_context_close(*context));
-  for (int i = inside - 1; held[i] != outside; ++i) held[i] = 0;
+  for (davit_handle *closed = context; *closed != outside; ++closed) *closed = 0;
   expect_words(outside, 8, 0);
   int64_t count = 0;
   davit_handle *listed = slot();
@@ -258,25 +131,7 @@ static void run_closing(void) {
   STEP(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
 }
 
-const scenario starting = {"starting", NULL, run_starting};
-const scenario queueing = {"queueing", find_devices, run_queueing};
-const scenario transferring = {"transferring", find_devices, run_transferring};
-const scenario exchanging = {"exchanging", prepare_foreign, run_exchanging};
-const scenario closing = {"closing", find_devices, run_closing};
-
-void play(const scenario *played) {
-  held_count = 0;
-  if (setjmp(give_up) == 0) played->run();
-  int64_t depth = 0;
-  assert_ok(davit_context_current(NULL, &depth));
-  if (depth > 0) davit_error_free(davit_context_pop());
-  for (int i = 0; i < held_count; ++i) drop(&held[i]);
-  if (exported) exported->deleter(exported);
-  exported = NULL;
-}
-
-int take_callbacks_owed(void) {
-  const int owed = callbacks_owed;
-  callbacks_owed = 0;
-  return owed;
-}
+const scenario starting = {"starting", NULL, run_starting, NULL};
+const scenario queueing = {"queueing", find_devices, run_queueing, NULL};
+const scenario transferring = {"transferring", find_devices, run_transferring, NULL};
+const scenario closing = {"closing", find_devices, run_closing, NULL};

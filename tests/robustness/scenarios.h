@@ -9,12 +9,15 @@ typedef struct scenario {
   /* Makes what another library would own, before anything is made to fail. May be NULL. */
   void (*prepare)(void);
   void (*run)(void);
+  /* Gives back what is no handle, whether or not it got to the end. May be NULL. */
+  void (*finish)(void);
 } scenario;
 
 /* Opens the driver, if there is one. */
 extern const scenario starting;
 /* These work on two GPUs if there are any, and else on the CPU. */
-extern const scenario queueing, transferring, exchanging, closing;
+extern const scenario queueing, transferring, closing;
+extern const scenario exchanging, batching, sharing_cuda_arrays, sharing_columns;
 
 /* Runs it, and releases all that it made whether or not it got to the end. */
 void play(const scenario *played);

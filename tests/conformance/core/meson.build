@@ -7,7 +7,6 @@ conformance_sources += {
     'contexts.c',
     'devices.c',
     'diagnostics.c',
-    'dlpack.c',
     'faults.c',
     'guest.c',
     'lifetime.c',

@@ -1,0 +1,16 @@
+exchange_tests = files(
+  '../core/support.c',
+  'arrow_export.c',
+  'arrow_import.c',
+  'arrow_refusals.c',
+  'batch.c',
+  'columns.c',
+  'cuda_array.c',
+  'dlpack_layouts.c',
+  'dlpack_ownership.c',
+  'dlpack_refusals.c',
+  'dlpack_types.c',
+  'offers.c',
+  'races.c',
+)
+conformance_sources += {'exchange': exchange_tests}
