@@ -1,1 +1,6 @@
 quick_start_c = executable('quick-start', 'quick_start.c', dependencies: davit_dep)
+option_pricer_c = executable(
+  'option-pricer',
+  'option_pricer.c',
+  dependencies: [davit_dep, cc.find_library('m', required: false)],
+)

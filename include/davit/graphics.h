@@ -42,7 +42,8 @@ DAVIT_API davit_error *davit_gl_get_context(davit_context *context);
  *
  * Ownership: the caller unregisters the resource before deleting the buffer. One that is only
  * released, which any thread may do, stays registered (and mapped) until its tensors have gone and
- * a thread with an OpenGL context registers, synchronizes or trims in its context.
+ * their work is done. It then goes when a thread with an OpenGL context next registers,
+ * synchronizes or trims in its context.
  * Ordering: may wait for OpenGL and for the GPU.
  * Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once.
  * @param place [nullable] 0 is the context of davit_gl_get_context, even inside a push.

@@ -195,18 +195,6 @@ DAVIT_API davit_error *davit_kernel_launch(davit_kernel kernel, const davit_laun
                                            const davit_argument *arguments, int64_t argument_count,
                                            davit_stream stream);
 
-/** Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does not
- * launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's values.
- * It works with a generator of any device.
- *
- * Ownership: none passes. Ordering: threads that share a generator get disjoint ranges of it.
- * Errors: INVALID_ARGUMENT for a negative count; UNSUPPORTED for a dtype that no draw has;
- * OUT_OF_RANGE if the position would wrap.
- * @param start [out] The state at the range's first element.
- */
-DAVIT_API davit_error *davit_rng_reserve(davit_rng rng, davit_dtype dtype, int64_t count,
-                                         davit_rng_state *start);
-
 #ifdef __cplusplus
 }
 #endif

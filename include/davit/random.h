@@ -106,6 +106,17 @@ DAVIT_API davit_error *davit_rng_set_state(davit_rng rng, const davit_rng_state 
  */
 DAVIT_API davit_error *davit_rng_skip(davit_rng rng, uint64_t words, davit_rng_state *before);
 
+/** Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does not
+ * launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's values.
+ *
+ * Ownership: none passes. Ordering: threads that share a generator get disjoint ranges of it.
+ * Errors: INVALID_ARGUMENT for a negative count; UNSUPPORTED for a dtype that no draw has;
+ * OUT_OF_RANGE if the position would wrap.
+ * @param start [out] The state at the range's first element.
+ */
+DAVIT_API davit_error *davit_rng_reserve(davit_rng rng, davit_dtype dtype, int64_t count,
+                                         davit_rng_state *start);
+
 /** Saves the state as bytes that every later release, on any machine, can load.
  *
  * Ownership: none passes. Ordering: as davit_rng_get_state.

@@ -1,1 +1,161 @@
 #include <davit/kernel.h>
+
+#include "api/entry.hpp"
+#include "core/placement.hpp"
+#include "ops/kernels/arguments.hpp"
+#include "ops/kernels/shape.hpp"
+#include "platform/files.hpp"
+
+using namespace davit;
+using namespace davit::api;
+using ops::Kernel;
+using ops::Module;
+
+namespace {
+
+constexpr size_t least_shape_size = offsetof(davit_launch_shape, shared_bytes) + sizeof(int64_t);
+constexpr size_t least_argument_size = offsetof(davit_argument, byte_count) + sizeof(int64_t);
+
+std::span<const char *const> required_texts(const char *const *texts, int64_t count,
+                                            const char *name, const char *count_name) {
+  const auto all = required_array(texts, count, name, count_name);
+  if (const auto missing = std::ranges::find(all, nullptr); missing != all.end())
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, name, "[", missing - all.begin(), "] is NULL, but ",
+         count_name, " is ", count);
+  return all;
+}
+
+// The caller's struct may be longer than ours, so its own size is the step.
+const davit_argument &argument_at(const davit_argument *arguments, int64_t index) {
+  const uint64_t step = arguments->struct_size;
+  const auto &found = *reinterpret_cast<const davit_argument *>(
+      reinterpret_cast<const char *>(arguments) + (index * step));
+  if (found.struct_size != step)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "arguments[", index, "].struct_size is ", found.struct_size,
+         ", but must be that of arguments[0], ", step);
+  return found;
+}
+
+void require_arguments(const davit_argument *arguments, int64_t count) {
+  if (required_array(arguments, count, "arguments", "argument_count").empty()) return;
+  const uint64_t step = required_struct(arguments, "arguments", least_argument_size).struct_size;
+  if (step % alignof(davit_argument) != 0)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "arguments->struct_size is ", step,
+         ", but must be set to the size of the struct, ", sizeof(davit_argument));
+}
+
+davit_module publish_module(Ref<Context> context, std::string bytes) {
+  return publish(make<Module>(std::move(context), Image{std::move(bytes), {}, {}}));
+}
+
+} // namespace
+
+davit_error *davit_module_compile(davit_place place, const char *source, const char *file_name,
+                                  const char *const *options, int64_t option_count,
+                                  const char *const *names, int64_t name_count,
+                                  davit_module *module) {
+  return call([&] {
+    davit_module &out = required(module, "module");
+    const Source given{&required(source, "source"), file_name != nullptr ? file_name : "source.cu",
+                       required_texts(options, option_count, "options", "option_count"),
+                       required_texts(names, name_count, "names", "name_count")};
+    const Ref<Context> context = context_for(place);
+    out = publish(make<Module>(context, ops::programs_of(*context).compile(given)));
+  });
+}
+
+davit_error *davit_module_load(davit_place place, const uint8_t *image, int64_t length,
+                               davit_module *module) {
+  return call([&] {
+    davit_module &out = required(module, "module");
+    const auto bytes = required_array(image, length, "image", "length");
+    out = publish_module(context_for(place), {bytes.begin(), bytes.end()});
+  });
+}
+
+davit_error *davit_module_load_file(davit_place place, const char *path, davit_module *module) {
+  return call([&] {
+    davit_module &out = required(module, "module");
+    required(path, "path");
+    const Ref<Context> context = context_for(place);
+    ops::programs_of(*context);
+    std::string failure;
+    std::optional<std::string> bytes = platform::read_file(path, failure);
+    if (!bytes)
+      fail(DAVIT_ERROR_INVALID_ARGUMENT, "path is ", quoted(path),
+           ", which cannot be read: ", failure);
+    out = publish_module(context, std::move(*bytes));
+  });
+}
+
+davit_error *davit_module_get_log(davit_module module, const char **log) {
+  return call([&] {
+    const char *&out = required(log, "log");
+    out = resolve<Module>(module)->image().log.c_str();
+  });
+}
+
+davit_error *davit_module_get_image(davit_module module, uint8_t *image, int64_t capacity,
+                                    int64_t *length) {
+  return call([&] {
+    int64_t &out = required(length, "length");
+    const auto buffer = required_array(image, capacity, "image");
+    const auto loaded = resolve<Module>(module);
+    const std::string &bytes = loaded->image().bytes;
+    if (!buffer.empty() && buffer.size() < bytes.size())
+      fail(DAVIT_ERROR_INVALID_ARGUMENT, "capacity is ", capacity, ", but must be 0 or at least ",
+           bytes.size());
+    if (!buffer.empty()) std::ranges::copy(bytes, buffer.begin());
+    out = std::ssize(bytes);
+  });
+}
+
+davit_error *davit_module_get_kernel(davit_module module, const char *name, davit_kernel *kernel) {
+  return call([&] {
+    davit_kernel &out = required(kernel, "kernel");
+    const std::string wanted(required_text(name, "name"));
+    out = publish(make<Kernel>(resolve<Module>(module), wanted));
+  });
+}
+
+davit_error *davit_kernel_get_info(davit_kernel kernel, davit_kernel_info *info) {
+  return call([&] {
+    davit_kernel_info &out = required_struct(info, "info");
+    write_struct(out, resolve<Kernel>(kernel)->info());
+  });
+}
+
+davit_error *davit_kernel_suggest_shape(davit_kernel kernel, int64_t count, int64_t shared_bytes,
+                                        davit_launch_shape *shape) {
+  return call([&] {
+    davit_launch_shape &out = required_struct(shape, "shape", least_shape_size);
+    write_struct(out, ops::suggested_shape(*resolve<Kernel>(kernel), count, shared_bytes));
+  });
+}
+
+davit_error *davit_launch_shape_clamp(davit_place place, const davit_launch_shape *wanted,
+                                      davit_launch_shape *clamped) {
+  return call([&] {
+    const davit_launch_shape &in = required_struct(wanted, "wanted", least_shape_size);
+    davit_launch_shape &out = required_struct(clamped, "clamped", least_shape_size);
+    const Ref<Kernel> kernel =
+        kind_of(place) == Kind::kernel ? resolve<Kernel>(place, "place") : nullptr;
+    write_struct(out, ops::clamped(in, device_for(place), kernel.get()));
+  });
+}
+
+davit_error *davit_kernel_launch(davit_kernel kernel, const davit_launch_shape *shape,
+                                 const davit_argument *arguments, int64_t argument_count,
+                                 davit_stream stream) {
+  return call([&] {
+    const davit_launch_shape &threads = required_struct(shape, "shape", least_shape_size);
+    require_arguments(arguments, argument_count);
+    const auto launched = resolve<Kernel>(kernel);
+    const auto on = resolve_optional<Stream>(stream);
+    ops::require_within_limits(threads, *launched);
+    ops::Arguments taken(*launched, argument_count);
+    for (int64_t index = 0; index < argument_count; ++index)
+      taken.add(argument_at(arguments, index));
+    taken.launch(threads, on.get());
+  });
+}

@@ -2,6 +2,7 @@
 
 #include "api/entry.hpp"
 #include "core/placement.hpp"
+#include "ops/kernels/arguments.hpp"
 #include "ops/random/draw.hpp"
 #include "ops/random/saved_state.hpp"
 
@@ -110,6 +111,16 @@ davit_error *davit_rng_skip(davit_rng rng, uint64_t words, davit_rng_state *befo
     if (before != nullptr) required_struct(before, "before");
     const Generator::Claim claim = resolve<Generator>(rng, "rng")->claim(words, 1);
     if (before != nullptr) write_state(*before, claim.before);
+  });
+}
+
+davit_error *davit_rng_reserve(davit_rng rng, davit_dtype dtype, int64_t count,
+                               davit_rng_state *start) {
+  return call([&] {
+    davit_rng_state &out = required_struct(start, "start");
+    const auto generator = resolve<Generator>(rng, "rng");
+    const Generator::Claim claim = generator->claim(count, ops::words_per_element(dtype, count));
+    write_state(out, {claim.before.stream, claim.start});
   });
 }
 

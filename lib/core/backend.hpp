@@ -14,6 +14,8 @@
 
 namespace davit {
 
+class Graphics;
+class Programs;
 struct DrawPlan;
 
 // How an engine's memory of one kind is given back.
@@ -81,6 +83,8 @@ public:
   virtual void *raw() const noexcept = 0;
   virtual Link *link() noexcept { return nullptr; }
   virtual DriverStack *driver_stack() noexcept { return nullptr; }
+  virtual Programs *programs() noexcept { return nullptr; }
+  virtual Graphics *graphics() noexcept { return nullptr; }
 
   // Null is the default queue.
   virtual Ref<Queue> adopt_queue(void *raw) = 0;
@@ -129,6 +133,9 @@ public:
   virtual std::span<Device *const> devices() = 0;
   // The device that other code has made current on this thread.
   virtual Device *current_device() { return nullptr; }
+  // The device that drives this thread's OpenGL context. Null if the back end has no graphics or no
+  // devices; if it has both and none does, this says why.
+  virtual Device *opengl_device() { return nullptr; }
   virtual std::optional<Location> locate(const void * /*address*/) { return std::nullopt; }
   // Null is the current context.
   virtual std::optional<Location> locate_context(void * /*raw*/) { return std::nullopt; }

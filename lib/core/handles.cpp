@@ -75,9 +75,10 @@ bool was_given_out(davit_handle handle) noexcept {
 } // namespace
 
 const char *kind_name(Kind kind) noexcept {
-  static constexpr std::array names{"handle", "device", "context", "stream",
-                                    "event",  "tensor", "borrow",  "rng"};
-  return kind <= Kind::rng ? names[static_cast<size_t>(kind)] : names[0];
+  static constexpr std::array names{"handle", "device", "context", "stream", "event",   "tensor",
+                                    "borrow", "rng",    "module",  "kernel", "graphics"};
+  static_assert(names.size() == static_cast<size_t>(Kind::last) + 1);
+  return kind <= Kind::last ? names[static_cast<size_t>(kind)] : names[0];
 }
 
 davit_handle publish_object(Kind kind, Ref<Object> object, davit_handle *note) {
@@ -149,7 +150,7 @@ void refuse_handle(davit_handle handle, Kind expected, const char *name) {
     found = text("0");
   } else if (kind == Kind::device ? expected != Kind::device : is_live(handle)) {
     found = text("a handle of kind ", kind_name(kind));
-  } else if (kind > Kind::device && kind <= Kind::rng && was_given_out(handle)) {
+  } else if (kind > Kind::device && kind <= Kind::last && was_given_out(handle)) {
     found = text("a stale ", kind_name(kind), " handle (", hexadecimal(handle),
                  "): it was released or freed, or its context was closed");
   }

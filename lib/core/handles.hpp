@@ -12,7 +12,20 @@ namespace davit {
 
 class Context;
 
-enum class Kind : uint8_t { none, device, context, stream, event, tensor, borrow, rng };
+enum class Kind : uint8_t {
+  none,
+  device,
+  context,
+  stream,
+  event,
+  tensor,
+  borrow,
+  rng,
+  module,
+  kernel,
+  graphics,
+  last = graphics,
+};
 
 // What a handle refers to. A subclass also has `static constexpr Kind handle_kind`.
 //

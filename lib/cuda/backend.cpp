@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "cuda/device.hpp"
+#include "cuda/graphics.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/scope.hpp"
 #include "platform/float_state.hpp"
@@ -72,6 +73,10 @@ public:
     // It fails if its owner has destroyed it.
     if (current == nullptr || driver.cuCtxGetDevice(&raw) != CUDA_SUCCESS) return nullptr;
     return device_for(raw);
+  }
+
+  Device *opengl_device() override {
+    return devices().empty() ? nullptr : device_for(require_opengl());
   }
 
   std::optional<Location> locate(const void *address) override {

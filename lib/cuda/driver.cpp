@@ -194,6 +194,12 @@ void raise(CUresult result, const char *function) {
   throw Error(code_for(result), text(function, " failed with ", describe(result), advice), result);
 }
 
+void raise_as(davit_code code, std::string_view cause, CUresult result, const char *function,
+              std::string_view log) {
+  const std::string origin = text(" (", function, " gave ", describe(result), ")");
+  throw Error(code, text(cause, origin, log.empty() ? "" : ":\n", log), result);
+}
+
 void log_failure(CUresult result, const char *function) noexcept {
   if (result == CUDA_SUCCESS) return;
   take_note(result);

@@ -11,9 +11,24 @@
 
 #include <string>
 
+#if CUDA_VERSION < 12030
+using PFN_cuFuncGetName_v12030 = CUresult(CUDAAPI *)(const char **, CUfunction);
+#endif
+#if CUDA_VERSION < 12040
+using PFN_cuFuncGetParamInfo_v12040 = CUresult(CUDAAPI *)(CUfunction, size_t, size_t *, size_t *);
+using PFN_cuModuleGetFunctionCount_v12040 = CUresult(CUDAAPI *)(unsigned *, CUmodule);
+using PFN_cuModuleEnumerateFunctions_v12040 = CUresult(CUDAAPI *)(CUfunction *, unsigned, CUmodule);
+#endif
 #if CUDA_VERSION < 12050
 using PFN_cuCtxRecordEvent_v12050 = CUresult(CUDAAPI *)(CUcontext, CUevent);
 #endif
+
+// The toolkit declares these in terms of OpenGL's headers, which a build need not have.
+using PFN_cuGLGetDevices_v6050 = CUresult(CUDAAPI *)(unsigned *, CUdevice *, unsigned, int);
+using PFN_cuGraphicsGLRegisterBuffer_v3000 = CUresult(CUDAAPI *)(CUgraphicsResource *, unsigned,
+                                                                 unsigned);
+using PFN_cuGraphicsGLRegisterImage_v3000 = CUresult(CUDAAPI *)(CUgraphicsResource *, unsigned,
+                                                                unsigned, unsigned);
 
 namespace davit::cuda {
 
@@ -67,6 +82,9 @@ void watch_for_exit() noexcept;
 // Whether the error leaves its context unusable.
 bool is_sticky(CUresult result) noexcept;
 [[noreturn]] void raise(CUresult result, const char *function);
+// For a failure whose cause the caller can name better than the driver does.
+[[noreturn]] void raise_as(davit_code code, std::string_view cause, CUresult result,
+                           const char *function, std::string_view log = {});
 
 inline void check(CUresult result, const char *function) {
   if (result != CUDA_SUCCESS) raise(result, function);

@@ -66,11 +66,14 @@ ContextHold::~ContextHold() {
 }
 
 CudaEngine::CudaEngine(CudaDevice &device, davit_context_kind kind, CUcontext adopted)
-    : hold_(device, kind, adopted), events_(hold_.site), memory_(hold_.site) {
+    : hold_(device, kind, adopted), events_(hold_.site), memory_(hold_.site), programs_(hold_.site),
+      graphics_(hold_.site) {
   if (kind == DAVIT_CONTEXT_PRIMARY) device.retained_primary = hold_.site.context;
 }
 
 CudaEngine::~CudaEngine() {
+  graphics_.give_back_all();
+  programs_.give_back_all();
   if (!ring_.is_empty())
     attempt("freeing transfer buffers", [&] {
       const RelaxedScope scope(hold_.site);
@@ -88,6 +91,8 @@ Ref<Queue> CudaEngine::create_queue(int priority) {
 }
 
 void CudaEngine::synchronize() {
+  graphics_.give_back_unused();
+  programs_.give_back_unused();
   const RelaxedScope scope(hold_.site);
   DAVIT_CUDA(cuCtxSynchronize);
 }

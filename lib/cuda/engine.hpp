@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "cuda/graphics.hpp"
 #include "cuda/memory.hpp"
+#include "cuda/programs/programs.hpp"
 #include "cuda/queue.hpp"
 #include "cuda/staging.hpp"
 
@@ -27,6 +29,8 @@ public:
   void *raw() const noexcept override { return hold_.site.context; }
   Link *link() noexcept override { return this; }
   DriverStack *driver_stack() noexcept override { return this; }
+  Programs *programs() noexcept override { return &programs_; }
+  Graphics *graphics() noexcept override { return &graphics_; }
 
   Ref<Queue> adopt_queue(void *raw) override;
   Ref<Queue> create_queue(int priority) override;
@@ -67,6 +71,8 @@ private:
   EventPool events_;
   Memory memory_;
   StagingRing ring_;
+  CudaPrograms programs_;
+  CudaGraphics graphics_;
 };
 
 } // namespace davit::cuda

@@ -3,6 +3,7 @@ cuda_sources += files(
   'device.cpp',
   'driver.cpp',
   'engine.cpp',
+  'graphics.cpp',
   'launch.cpp',
   'management.cpp',
   'memory.cpp',
@@ -12,4 +13,5 @@ cuda_sources += files(
   'transfer.cpp',
 )
 subdir('copy')
+subdir('programs')
 subdir('random')

@@ -1,4 +1,5 @@
 davit_sources += files(
+  'files.cpp',
   'float_state.cpp',
   'machine.cpp',
   'pages.cpp',

@@ -23,6 +23,8 @@ void tear_down(Context &context) {
   std::erase_if(machine().streams, is_inside);
   std::erase_if(machine().capturing, is_inside);
   std::erase_if(machine().events, is_inside);
+  unload_modules_of(context);
+  unregister_resources_of(context);
   free_allocations_of(context);
   context.legacy_stream = 0;
   context.stream_of_thread.clear();

@@ -25,7 +25,9 @@ void get_counts(stand_in_counts *counts) {
       all.streams, [](const auto &entry) { return !entry.second->is_implicit; });
   counts->events = std::ssize(all.events);
   counts->pools = std::ssize(all.pools);
-  counts->allocations = std::ssize(all.allocations);
+  counts->modules = std::ssize(all.modules);
+  counts->graphics_resources = std::ssize(all.resources);
+  counts->allocations = std::ssize(all.allocations) + counts->modules + counts->graphics_resources;
 }
 
 std::int64_t calls_to(const char *function) {
@@ -87,6 +89,11 @@ void shut_down() {
   gateway().is_shut_down = true;
 }
 
+void get_last_launch(stand_in_launch *launch) {
+  const Visit visit(control_name);
+  *launch = machine().last_launch;
+}
+
 constexpr stand_in_control control{.get_counts = get_counts,
                                    .calls_to = calls_to,
                                    .activations = activations,
@@ -98,7 +105,13 @@ constexpr stand_in_control control{.get_counts = get_counts,
                                    .start_failing = start_failing,
                                    .stop_failing = stop_failing,
                                    .fault = fault,
-                                   .shut_down = shut_down};
+                                   .shut_down = shut_down,
+                                   .get_last_launch = get_last_launch,
+                                   .make_opengl_current = make_opengl_current,
+                                   .create_gl_buffer = create_gl_buffer,
+                                   .create_gl_texture = create_gl_texture,
+                                   .read_gl_object = read_gl_object,
+                                   .write_gl_object = write_gl_object};
 
 } // namespace
 } // namespace stand_in

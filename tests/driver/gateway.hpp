@@ -80,6 +80,8 @@ Symbols error_symbols();
 Symbols event_symbols();
 Symbols kernel_symbols();
 Symbols memory_symbols();
+Symbols module_symbols();
+Symbols opengl_symbols();
 Symbols pool_symbols();
 Symbols stream_symbols();
 Symbols transfer_symbols();

@@ -1,8 +1,9 @@
 // Libraries and launches. A launch is checked, counted and queued, but computes nothing.
 #include "gateway.hpp"
-#include "schedule.hpp"
+#include "modules.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace stand_in {
 namespace {
@@ -41,8 +42,10 @@ CUresult get_kernel(CUkernel *kernel, CUlibrary library, const char *name) {
 
 CUresult launch(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                 unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                CUstream handle, void ** /*parameters*/, void ** /*extra*/) {
-  find(loaded().kernels, kernel, "kernel");
+                CUstream handle, void **parameters, void ** /*extra*/) {
+  const auto function = loaded().kernels.contains(id_of(kernel))
+                            ? nullptr
+                            : find(machine().functions, kernel, "kernel");
   std::shared_ptr<Stream> stream;
   TRY(resolve_stream_for_work(handle, stream));
   auto &attributes = device_at(stream->context->device).attributes;
@@ -51,16 +54,28 @@ CUresult launch(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned gr
   const auto fits = [&](std::uint64_t value, CUdevice_attribute limit) {
     return value >= 1 && value <= static_cast<std::uint64_t>(attributes[limit]);
   };
+  const std::uint64_t threads = std::uint64_t{block_x} * block_y * block_z;
+  const int most_shared = function ? function->max_dynamic_shared_bytes
+                                   : attributes[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK];
   if (!fits(grid_x, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) ||
       !fits(grid_y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y) ||
       !fits(grid_z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z) ||
       !fits(block_z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z) ||
-      !fits(std::uint64_t{block_x} * block_y * block_z,
-            CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK) ||
-      !fits(std::max(shared_bytes, 1U), CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK))
+      !fits(threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK) ||
+      std::cmp_greater(shared_bytes, most_shared))
+    return CUDA_ERROR_INVALID_VALUE;
+  if (function && function->module->context != stream->context) return CUDA_ERROR_INVALID_HANDLE;
+  if (function && std::cmp_greater(threads, function->outline.max_threads))
     return CUDA_ERROR_INVALID_VALUE;
   ++machine().launches;
-  enqueue(stream, nullptr);
+  if (!function) {
+    enqueue(stream, nullptr);
+    return CUDA_SUCCESS;
+  }
+  const stand_in_launch shape{
+      {}, handle, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, {}};
+  enqueue(stream, nullptr, record_launch(*function, parameters, shape));
+  join(function->module->last_use, end_of(*stream));
   return CUDA_SUCCESS;
 }
 

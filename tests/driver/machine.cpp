@@ -23,6 +23,7 @@ Device make_device(bool large) {
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
       {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 32768 << extra},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 49152},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, large ? 232448 : 101376},
       {CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, 65536 << extra},
       {CU_DEVICE_ATTRIBUTE_MAX_PITCH, 2147483646},
       {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 256 << extra},
@@ -85,6 +86,8 @@ void apply(Machine &built, const std::string &key, const std::string &value) {
     built.version = static_cast<int>(number);
   } else if (key == "missing") {
     built.missing_symbols.push_back(value);
+  } else if (key == "gl") {
+    built.opengl_device = static_cast<int>(number);
   } else if (key == "init") {
     built.init_result = static_cast<CUresult>(number);
   } else if (key != "devices" && key != "identical") {

@@ -12,6 +12,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -135,7 +136,12 @@ struct Thread {
   Id id = 0;
   std::vector<std::shared_ptr<Context>> stack;
   CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  std::optional<int> opengl_device;
 };
+
+struct Function;
+struct Module;
+struct Resource;
 
 struct Machine {
   std::vector<Device> devices;
@@ -143,6 +149,7 @@ struct Machine {
   CUresult init_result = CUDA_SUCCESS;
   bool has_peer_access = true;
   std::vector<std::string> missing_symbols;
+  int opengl_device = -1;
 
   bool is_initialised = false;
   Table<Context> contexts;
@@ -153,10 +160,14 @@ struct Machine {
   Table<Event> events;
   Table<Pool> pools;
   Table<Allocation> allocations;
+  Table<Module> modules;
+  Table<Function> functions;
+  Table<Resource> resources;
   std::map<Id, Thread> threads;
 
   std::int64_t blocking_calls = 0;
   std::int64_t launches = 0;
+  stand_in_launch last_launch{};
   bool waited_for_hold = false;
 };
 
@@ -212,6 +223,20 @@ std::shared_ptr<Allocation> make_allocation(Memory kind, std::size_t size, int d
 // The live allocation that holds the address, or null.
 std::shared_ptr<Allocation> allocation_at(CUdeviceptr address);
 bool is_in_device_range(CUdeviceptr address);
+
+// modules.cpp
+void unload_modules_of(const Context &context);
+
+// opengl.cpp. All but the first are controls.
+void unregister_resources_of(const Context &context);
+void make_opengl_current(int device);
+std::uint32_t create_gl_buffer(std::int64_t bytes);
+std::uint32_t create_gl_texture(int width, int height, int channels, int is_float);
+void read_gl_object(std::uint32_t name, void *bytes);
+void write_gl_object(std::uint32_t name, const void *bytes);
+
+// transfers.cpp. Both sides are memory that the stream's context can reach.
+CUresult copy_within_reach(CUdeviceptr to, CUdeviceptr from, std::size_t size, CUstream stream);
 
 // pools.cpp
 void release_pool_excess();

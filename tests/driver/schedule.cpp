@@ -93,7 +93,7 @@ void note_access(const Stream &stream, const Touch &touch) {
 } // namespace
 
 void enqueue(const std::shared_ptr<Stream> &stream, std::function<void()> action,
-             std::initializer_list<Touch> touches, Gate gate) {
+             const std::vector<Touch> &touches, Gate gate) {
   static std::uint64_t serial = 0;
   if (stream->is_capturing()) {
     ++stream->capture.nodes;

@@ -5,8 +5,6 @@
 
 #include "model.hpp"
 
-#include <initializer_list>
-
 namespace stand_in {
 
 struct Touch {
@@ -20,7 +18,7 @@ struct Touch {
 // Queues an action, aborting if what it touches races with another stream. In a capture the action
 // only counts as a node.
 void enqueue(const std::shared_ptr<Stream> &stream, std::function<void()> action,
-             std::initializer_list<Touch> touches = {}, Gate gate = Gate::open);
+             const std::vector<Touch> &touches = {}, Gate gate = Gate::open);
 
 void join(Clock &into, const Clock &other);
 Clock end_of(const Stream &stream);

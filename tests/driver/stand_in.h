@@ -15,6 +15,10 @@
  *   version=V        the driver's version, as 1000 * major + 10 * minor
  *   missing=SYMBOL   the driver lacks this function
  *   init=CODE        cuInit gives this error; 34 acts as the toolkit's stub library does
+ *   gl=I             every thread starts in an OpenGL context that device I drives
+ *
+ * A user's PTX, cubin or uncompressed fatbin is read for its kernels and their parameters. OpenGL
+ * starts with buffer 1, of 4096 bytes, and texture 2, of 4 rows of 8 RGBA8 texels.
  *
  * What would be undefined behaviour on a real driver prints its cause and aborts: a dead handle, an
  * access outside a live allocation or from the wrong context, or two streams that touch the same
@@ -40,10 +44,24 @@ typedef struct stand_in_counts {
   int64_t streams;
   int64_t events;
   int64_t pools;
+  /* Blocks of memory, and the modules and graphics resources below. */
   int64_t allocations;
   /* Taken from the devices, what pools keep unused included. */
   int64_t device_bytes;
+  int64_t modules;
+  int64_t graphics_resources;
 } stand_in_counts;
+
+/* A launch of a module's kernel. */
+typedef struct stand_in_launch {
+  char symbol[128];
+  void *stream;
+  int64_t grid[3];
+  int64_t block[3];
+  int64_t shared_bytes;
+  /* The start of each of the first parameters, then zeros. */
+  unsigned char parameters[24][64];
+} stand_in_launch;
 
 /* A `stream` is a CUstream, resolved against the current context as the driver would. */
 typedef struct stand_in_control {
@@ -74,6 +92,18 @@ typedef struct stand_in_control {
   void (*fault)(void *stream);
   /* From now on every call gives DEINITIALIZED, as during exit. */
   void (*shut_down)(void);
+
+  void (*get_last_launch)(stand_in_launch *launch);
+
+  /* Gives this thread an OpenGL context that the device drives, which need not exist; -1 is none.
+   */
+  void (*make_opengl_current)(int device);
+  /* Each gives a name. Channels are uint8 or f32. */
+  uint32_t (*create_gl_buffer)(int64_t bytes);
+  uint32_t (*create_gl_texture)(int width, int height, int channels, int is_float);
+  /* All its bytes, once the latest unmap is done. */
+  void (*read_gl_object)(uint32_t name, void *bytes);
+  void (*write_gl_object)(uint32_t name, const void *bytes);
 } stand_in_control;
 
 /* Look this up with dlsym: a real driver has no such symbol. */

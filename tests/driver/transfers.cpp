@@ -122,6 +122,14 @@ CUresult set(CUdeviceptr address, Word value, std::size_t count, CUstream handle
 
 } // namespace
 
+CUresult copy_within_reach(CUdeviceptr to, CUdeviceptr from, std::size_t size, CUstream stream) {
+  return copy_checked(to, from, size, stream,
+                      [](const Context &context, const Range &destination, const Range &source) {
+                        check_reach(context, destination);
+                        check_reach(context, source);
+                      });
+}
+
 Symbols transfer_symbols() {
   return {SYMBOL(cuMemcpyAsync, 4000, copy_any),
           SYMBOL(cuMemcpyHtoDAsync, 3020, upload),

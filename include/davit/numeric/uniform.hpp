@@ -2,10 +2,32 @@
 #ifndef DAVIT_NUMERIC_UNIFORM_HPP
 #define DAVIT_NUMERIC_UNIFORM_HPP
 
+#include <davit/numeric/convert.hpp>
 #include <davit/numeric/exact.hpp>
-#include <davit/numeric/float16.hpp>
 
 namespace davit::numeric {
+
+namespace detail {
+
+template <bool IsFirst, class First, class Second>
+struct Choose {
+  using Type = First;
+};
+template <class First, class Second>
+struct Choose<false, First, Second> {
+  using Type = Second;
+};
+template <bool IsFirst, class First, class Second>
+using Choice = typename Choose<IsFirst, First, Second>::Type;
+
+} // namespace detail
+
+/// The type in which a draw of T is computed.
+template <class T>
+using WorkingType = detail::Choice<sizeof(T) == 8, double, float>;
+/// The unsigned integer as wide as a real type.
+template <class Real>
+using BitsOf = detail::Choice<sizeof(Real) == 2, u16, detail::Choice<sizeof(Real) == 4, u32, u64>>;
 
 template <class Scalar>
 struct Uniform {
@@ -15,6 +37,35 @@ struct Uniform {
   Scalar least;
   Scalar greatest;
 };
+
+/// The value of T next to a finite one, upward or downward.
+template <class T>
+DAVIT_NUMERIC T next_value(T value, bool is_upward) {
+  using Bits = BitsOf<T>;
+  constexpr auto sign = static_cast<Bits>(Bits{1} << (8 * sizeof(T) - 1));
+  const auto bits = bit_cast<Bits>(value);
+  if (bits == 0 || bits == sign) return bit_cast<T>(static_cast<Bits>(is_upward ? 1 : sign + 1));
+  return bit_cast<T>(static_cast<Bits>((bits < sign) == is_upward ? bits + 1 : bits - 1));
+}
+
+/// The range [low, high) for elements of type T. If it is empty, least is above greatest.
+template <class T>
+DAVIT_NUMERIC Uniform<WorkingType<T>> uniform_from(double low, double high) {
+  using Scalar = WorkingType<T>;
+  using Bits = BitsOf<Scalar>;
+  constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+  // The 16-bit types are reached through f32, as their draws are.
+  T least = convert<T>(convert<Scalar>(low));
+  if (convert<double>(least) < low) least = next_value(least, true);
+  // Under `high` both as it was given and as the type holds it, whichever the caller compares with.
+  const T greatest = next_value(convert<T>(convert<Scalar>(high)), false);
+  // Zeros get their signs as bits, which no compiler flag touches.
+  const auto least_bits = bit_cast<Bits>(convert<Scalar>(least));
+  const auto greatest_bits = bit_cast<Bits>(convert<Scalar>(greatest));
+  return {convert<Scalar>(low), exact_add(convert<Scalar>(high), convert<Scalar>(-low)),
+          bit_cast<Scalar>(least_bits == 0 ? sign : least_bits),
+          bit_cast<Scalar>(greatest_bits == sign ? Bits{0} : greatest_bits)};
+}
 
 template <class Math>
 DAVIT_NUMERIC typename Math::Real uniform_value(typename Math::Bits bits,
@@ -44,6 +95,17 @@ DAVIT_NUMERIC u16 f32_to_f16_down(float value) {
 template <class Bits>
 DAVIT_NUMERIC Bits bf16_down_in_high_half(Bits bits) {
   return bits + ((bits >> 31) * 0xFFFFU);
+}
+
+/// A uniform value as an element of type T.
+template <class T>
+DAVIT_NUMERIC T rounded_down(WorkingType<T> value) {
+  if constexpr (detail::same<T, Float16>)
+    return {f32_to_f16_down(value)};
+  else if constexpr (detail::same<T, BFloat16>)
+    return {static_cast<u16>(bf16_down_in_high_half(bit_cast<u32>(value)) >> 16)};
+  else
+    return value;
 }
 
 } // namespace davit::numeric

@@ -1,0 +1,6 @@
+davit_sources += files(
+  'arguments.cpp',
+  'module.cpp',
+  'resource.cpp',
+  'shape.cpp',
+)

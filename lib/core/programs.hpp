@@ -1,0 +1,83 @@
+// What an engine provides if it can run the caller's own code.
+#pragma once
+
+#include "core/queue.hpp"
+
+#include <davit/kernel.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace davit {
+
+struct Source {
+  const char *text;
+  const char *file_name;
+  std::span<const char *const> options;
+  // C++ expressions for the kernels to instantiate.
+  std::span<const char *const> names;
+};
+
+// Code that is ready to load.
+struct Image {
+  std::string bytes;
+  // What the tools have said about it.
+  std::string log;
+  // The symbol of each of a Source's names.
+  std::map<std::string, std::string> symbols;
+};
+
+// An entry point. It must not outlive its Program.
+class Function {
+public:
+  struct Traits {
+    std::string symbol;
+    // Nothing if the driver cannot tell.
+    std::optional<std::vector<int64_t>> parameter_bytes;
+    int64_t static_shared_bytes = 0;
+    int64_t max_shared_bytes = 0;
+    int64_t local_bytes = 0;
+    int max_threads = 0;
+    int registers = 0;
+    int architecture = 0;
+  };
+
+  Function(const Function &) = delete;
+  Function &operator=(const Function &) = delete;
+  virtual ~Function() = default;
+
+  const Traits traits;
+
+  // The number of threads, up to `most`, with which most of them run at once.
+  virtual int best_block_size(int64_t shared_bytes, int most) = 0;
+  // The shape is within the limits. `values` points at each argument's bytes.
+  virtual void launch(const davit_launch_shape &shape, void **values, Queue &queue) = 0;
+
+protected:
+  explicit Function(Traits traits) : traits(std::move(traits)) {}
+};
+
+// A loaded image. Its engine unloads it once nothing refers to it and its work is done.
+class Program : public Counted {
+public:
+  // Null if there is no such symbol.
+  virtual std::unique_ptr<Function> find(const std::string &symbol) = 0;
+  // Nothing if the driver cannot tell.
+  virtual std::optional<std::vector<std::string>> symbols() = 0;
+};
+
+class Programs {
+public:
+  virtual Image compile(const Source &source) = 0;
+  // Adds to the image's log.
+  virtual Ref<Program> load(Image &image) = 0;
+
+protected:
+  ~Programs() = default;
+};
+
+} // namespace davit

@@ -1,0 +1,57 @@
+// OpenGL's buffers and textures in one context.
+#pragma once
+
+#include "core/graphics.hpp"
+#include "cuda/keeper.hpp"
+
+namespace davit::cuda {
+
+// The device that drives this thread's OpenGL context. Refuses if there is none.
+CUdevice require_opengl();
+
+class CudaRegistration final : public Registration {
+public:
+  CudaRegistration(const Site &site, Keeper<CudaRegistration> &keeper) noexcept
+      : site_(site), keeper_(keeper) {}
+
+  // Null until the driver has registered it.
+  CUgraphicsResource raw = nullptr;
+
+  bool give_back() noexcept;
+  void require_usable() override { require_opengl(); }
+  void map(Queue &queue) override;
+  void unmap(Queue &queue) override;
+  void unregister() override;
+  std::span<std::byte> buffer() override;
+  TextureFormat format() override;
+  void write_texels(const void *texels, const TextureFormat &format, Queue &queue) override;
+  void read_texels(void *texels, const TextureFormat &format, Queue &queue) override;
+
+private:
+  void unmap_on(CUstream stream);
+  CUarray array();
+
+  Site site_;
+  Keeper<CudaRegistration> &keeper_;
+  bool is_mapped_ = false;
+};
+
+class CudaGraphics final : public Graphics {
+public:
+  explicit CudaGraphics(const Site &site) noexcept : site_(site), registered_(site) {}
+
+  Ref<Registration> register_buffer(uint32_t name, uint32_t flags) override;
+  Ref<Registration> register_texture(uint32_t name, uint32_t target) override;
+  // These wait for the context if there is anything to unregister, and this thread can.
+  void give_back_unused() noexcept;
+  void give_back_all() noexcept { registered_.give_back_all(); }
+
+private:
+  template <class Register>
+  Ref<Registration> add(const char *function, const std::string &requirement, const Register &call);
+
+  Site site_;
+  Keeper<CudaRegistration> registered_;
+};
+
+} // namespace davit::cuda

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/log.hpp"
+#include "core/ref.hpp"
+#include "cuda/scope.hpp"
+#include "platform/short_lock.hpp"
+
+#include <algorithm>
+#include <list>
+
+namespace davit::cuda {
+
+// Holds a context's driver objects that only a blocking call can give back, so that dropping the
+// last other reference to one calls no driver. `Kept` has `bool give_back() noexcept`, which runs
+// with the context current and tells whether it is gone.
+template <class Kept>
+class Keeper {
+public:
+  explicit Keeper(const Site &site) noexcept : site_(site) {}
+
+  void keep(const Ref<Kept> &kept) {
+    List added{kept};
+    put(added);
+  }
+
+  // Takes back one that never got its driver object, or has given it back.
+  void forget(const Kept &kept) noexcept {
+    take([&](const Ref<Kept> &other) { return other.get() == &kept; });
+  }
+
+  int64_t unused_count() const noexcept {
+    const platform::ShortLock lock(this);
+    return std::ranges::count_if(kept_, is_unused);
+  }
+
+  void give_back_unused() noexcept { give_back(take(is_unused)); }
+  void give_back_all() noexcept {
+    // A second try gets back what one failed driver call would otherwise strand.
+    for (int tries = 0; tries < 2; ++tries) give_back(take([](const Ref<Kept> &) { return true; }));
+  }
+
+private:
+  // Moving between lists allocates nothing, and so cannot fail.
+  using List = std::list<Ref<Kept>>;
+
+  static bool is_unused(const Ref<Kept> &kept) noexcept { return kept->has_one_reference(); }
+
+  void put(List &list) noexcept {
+    const platform::ShortLock lock(this);
+    kept_.splice(kept_.end(), list);
+  }
+
+  template <class Wanted>
+  List take(const Wanted &wanted) noexcept {
+    List taken;
+    const platform::ShortLock lock(this);
+    for (auto next = kept_.begin(); next != kept_.end();)
+      if (const auto entry = next++; wanted(*entry)) taken.splice(taken.end(), kept_, entry);
+    return taken;
+  }
+
+  // They were taken before the wait, so it covers all their work.
+  void give_back(List leaving) noexcept {
+    if (leaving.empty()) return;
+    attempt("giving back modules or graphics resources", [&] {
+      const RelaxedScope scope(site_);
+      DAVIT_CUDA(cuCtxSynchronize);
+      leaving.remove_if([](const Ref<Kept> &kept) { return kept->give_back(); });
+    });
+    put(leaving);
+  }
+
+  Site site_;
+  // Guarded by ShortLock.
+  List kept_;
+};
+
+} // namespace davit::cuda

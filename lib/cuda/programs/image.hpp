@@ -1,0 +1,17 @@
+// Checks on what goes to the toolkit's tools, and on what they say.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace davit::cuda {
+
+// Refuses what is not all of a cubin, a fatbin or PTX. The driver is given no length, and would
+// read past the end.
+void require_whole_image(std::string_view image);
+
+// A tool's words, up to any NUL and without closing space. They quote the caller's text, so bytes
+// that are not UTF-8 become '?'.
+std::string printable(std::string_view words);
+
+} // namespace davit::cuda

@@ -1,0 +1,13 @@
+# NVRTC is handed the text of include/davit/numeric, so it needs nothing installed.
+numeric_entries = []
+foreach name : ['convert', 'discrete', 'exact', 'float16', 'normal', 'philox', 'portable', 'random', 'uniform']
+  header = 'davit/numeric' / name + '.hpp'
+  numeric_entries += '{"' + header + '", R"header(' + fs.read('../../../include' / header) + ')header"},'
+endforeach
+
+cuda_sources += files('compiler.cpp', 'image.cpp', 'nvrtc.cpp', 'programs.cpp')
+cuda_sources += configure_file(
+  input: 'headers.cpp.in',
+  output: 'headers.cpp',
+  configuration: {'ENTRIES': '\n'.join(numeric_entries)},
+)

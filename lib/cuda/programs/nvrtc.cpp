@@ -1,0 +1,115 @@
+#include "cuda/programs/nvrtc.hpp"
+
+#include "core/log.hpp"
+#include "cuda/backend.hpp"
+#include "cuda/programs/image.hpp"
+#include "platform/files.hpp"
+#include "platform/shared_library.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+namespace davit::cuda {
+namespace {
+
+constexpr int oldest_major = 12;
+constexpr int newest_major = 13;
+constexpr const char *variable = "DAVIT_NVRTC";
+
+// The name of the first one that is missing, or null.
+const char *resolve_symbols(Nvrtc &calls, void *library) {
+  const char *missing = nullptr;
+  const auto resolve = [&]<class Call>(Call &call, const char *name) {
+    call = reinterpret_cast<Call>(platform::find_symbol(library, name));
+    if (call == nullptr && missing == nullptr) missing = name;
+  };
+#define DAVIT_RESOLVE(name, parameters) resolve(calls.name, #name);
+  DAVIT_NVRTC_SYMBOLS(DAVIT_RESOLVE)
+#undef DAVIT_RESOLVE
+  resolve(calls.nvrtcGetErrorString, "nvrtcGetErrorString");
+  return missing;
+}
+
+// Null on failure, with the reason in `failure`.
+std::unique_ptr<Nvrtc> open(const std::string &file, std::string &failure) {
+  void *library = platform::open_library(file.c_str(), failure);
+  if (library == nullptr) return nullptr;
+  auto found = std::make_unique<Nvrtc>();
+  if (const char *missing = resolve_symbols(*found, library)) {
+    failure = text("it lacks ", missing);
+    return nullptr;
+  }
+  int major = 0;
+  int minor = 0;
+  int count = 0;
+  DAVIT_NVRTC(*found, nvrtcVersion, &major, &minor);
+  found->title = text("NVRTC ", major, ".", minor);
+  if (major < oldest_major) {
+    failure = text("it is ", found->title);
+    return nullptr;
+  }
+  DAVIT_NVRTC(*found, nvrtcGetNumSupportedArchs, &count);
+  found->architectures.resize(count);
+  DAVIT_NVRTC(*found, nvrtcGetSupportedArchs, found->architectures.data());
+
+  // NVRTC asks the loader for this by name, which works off the loader's path once it is loaded.
+  const std::string folder =
+      platform::folder_of_library(reinterpret_cast<const void *>(found->nvrtcVersion));
+  const std::string builtins = text(folder, "/", platform::nvrtc_builtins_library(major, minor));
+  platform::open_library(builtins.c_str(), failure);
+  if (platform::is_file(folder + "/../include/cuda_fp16.h"))
+    found->include_folders = {folder + "/../include", folder + "/../include/cccl"};
+  log(DAVIT_LOG_INFO, "opened ", found->title, " in ", folder);
+  return found;
+}
+
+std::unique_ptr<Nvrtc> search() {
+  std::string failure;
+  if (const std::string named = platform::trusted_variable(variable); !named.empty()) {
+    if (auto found = open(named, failure)) return found;
+    fail(DAVIT_ERROR_UNAVAILABLE, variable, " is ", quoted(named), ", but must name NVRTC ",
+         oldest_major, " or later: ", printable(failure));
+  }
+
+  // A driver cannot load the code of a later major version.
+  const int newest = std::min(newest_major, backend().info().driver_version / 1000);
+  const std::vector<std::string> folders = platform::cuda_toolkit_folders();
+  std::string names;
+  std::string unusable;
+  for (int major = newest; major >= oldest_major; --major) {
+    const std::string name = platform::nvrtc_library(major);
+    names += text(names.empty() ? "" : " or ", name);
+    if (auto found = open(name, failure)) return found;
+    for (const std::string &folder : folders) {
+      const std::string file = text(folder, "/", name);
+      if (!platform::is_file(file)) continue;
+      if (auto found = open(file, failure)) return found;
+      unusable += text("; ", file, " cannot be used: ", failure);
+    }
+  }
+  std::string places = "the loader's path";
+  for (const std::string &folder : folders) places += text(", ", folder);
+  fail(DAVIT_ERROR_UNAVAILABLE, "compiling needs NVRTC, but there is no ", names, " in ",
+       printable(places + unusable), "; install it, set ", variable,
+       " to its file or CUDA_HOME to its toolkit, or load code that nvcc has compiled");
+}
+
+} // namespace
+
+void Nvrtc::check(int result, const char *function) const {
+  constexpr int out_of_memory = 1;
+  if (result != 0)
+    fail(result == out_of_memory ? DAVIT_ERROR_OUT_OF_MEMORY : DAVIT_ERROR_DRIVER, function,
+         " failed with ", nvrtcGetErrorString(result));
+}
+
+const Nvrtc &nvrtc() {
+  static constinit std::mutex searching;
+  static constinit const Nvrtc *found = nullptr;
+  const std::lock_guard lock(searching);
+  if (found == nullptr) found = search().release();
+  return *found;
+}
+
+} // namespace davit::cuda

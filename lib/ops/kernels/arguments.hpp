@@ -1,0 +1,70 @@
+// Launch arguments, checked and turned into the bytes that a kernel takes.
+#pragma once
+
+#include "core/stream.hpp"
+#include "core/tensor.hpp"
+#include "ops/kernels/module.hpp"
+#include "ops/random/generator.hpp"
+
+#include <davit/numeric/random.hpp>
+
+#include <array>
+#include <list>
+
+namespace davit::ops {
+
+// The words that one drawn element takes. Refuses a type that no draw has, and a negative count.
+uint64_t words_per_element(Dtype dtype, int64_t count);
+
+class Arguments {
+public:
+  // Refuses a count that is not the kernel's.
+  Arguments(Kernel &kernel, int64_t count);
+  Arguments(const Arguments &) = delete;
+  Arguments &operator=(const Arguments &) = delete;
+  ~Arguments() = default;
+
+  // Takes the next one. Its bytes, if it has any, must outlive this.
+  void add(const davit_argument &given);
+  // Queues the kernel with all of them. The shape is within the limits.
+  void launch(const davit_launch_shape &shape, Stream *stream);
+
+private:
+  // Launches with no more than this allocate nothing.
+  static constexpr size_t few = 16;
+
+  struct Slot {
+    Ref<Tensor> tensor;
+    bool is_written;
+    uint64_t value;
+  };
+
+  struct Reservation {
+    Ref<Generator> generator;
+    uint64_t count;
+    uint64_t words_each;
+    std::optional<Generator::Claim> claim;
+    Random random;
+  };
+
+  // Each gives the size of what it has taken.
+  int64_t take(const davit_argument &given, int64_t parameter_bytes);
+  int64_t take_tensor(const davit_argument &given);
+  int64_t take_bytes(const davit_argument &given);
+  int64_t take_generator(const davit_argument &given);
+  void reserve_random_numbers();
+  void undo_reservations() noexcept;
+
+  Kernel &kernel_;
+  size_t count_ = 0;
+  std::array<Slot, few> few_slots_;
+  std::array<void *, few> few_values_;
+  std::vector<Slot> many_slots_;
+  std::vector<void *> many_values_;
+  Slot *slots_ = few_slots_.data();
+  void **values_ = few_values_.data();
+  // A list, since the values point into it.
+  std::list<Reservation> reservations_;
+};
+
+} // namespace davit::ops

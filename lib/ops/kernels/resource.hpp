@@ -1,0 +1,62 @@
+// What a graphics handle refers to. include/davit/graphics.h describes each call.
+#pragma once
+
+#include "core/graphics.hpp"
+#include "core/stream.hpp"
+#include "core/tensor.hpp"
+
+#include <davit/graphics.h>
+
+#include <mutex>
+
+namespace davit::ops {
+
+// The primary context of the device that drives this thread's OpenGL context.
+Ref<Context> opengl_context();
+
+class Resource final : public Object {
+public:
+  static constexpr Kind handle_kind = Kind::graphics;
+
+  static Ref<Resource> of_buffer(Ref<Context> context, uint32_t name, uint32_t flags);
+  static Ref<Resource> of_texture(Ref<Context> context, uint32_t name, uint32_t target);
+  Resource(Ref<Context> context, Ref<Registration> registration, uint32_t name);
+
+  Context &context() noexcept override { return *context_; }
+  std::string describe() const override;
+  davit_graphics_info info() const noexcept;
+
+  davit_tensor map(Dtype dtype, Stream *stream);
+  void unmap(Stream *stream);
+  void write_texture(Tensor &source, Stream *stream);
+  void read_texture(Tensor &destination, Stream *stream);
+  void unregister();
+
+private:
+  std::unique_lock<std::mutex> begin_call();
+  std::string title() const;
+  void require_buffer() const;
+  const TextureFormat &format_for(const Tensor &tensor, const char *name) const;
+  template <class Use>
+  void with_texture(Queue &queue, Tensor *texels, Access access, const Use &use);
+  davit_tensor publish_mapping(Dtype dtype, Queue &queue);
+  void end_mapping(Queue &queue);
+
+  Ref<Context> context_;
+  const uint32_t name_;
+  bool is_read_only_ = false;
+  // Nothing for a buffer.
+  std::optional<TextureFormat> format_;
+  // Has no bytes. It orders one mapping after the last, whatever their streams.
+  Ref<Block> turns_;
+  std::atomic<bool> is_mapped_{false};
+
+  std::mutex calling_;
+  // Guarded by that. Null once unregistered.
+  Ref<Registration> registration_;
+  // While mapped. The storage goes first, when an unmap makes the tensors stale.
+  Ref<Block> block_;
+  Ref<Storage> storage_;
+};
+
+} // namespace davit::ops

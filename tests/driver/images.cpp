@@ -1,0 +1,133 @@
+#include "images.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <sstream>
+
+namespace stand_in {
+namespace {
+
+template <class Value>
+Value read_at(const char *address) {
+  Value value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+// A word of PTX ends at space or punctuation, so ".b8 p[48]" is ".b8", "p", "[", "48".
+std::vector<std::string> words_of(const char *ptx) {
+  std::vector<std::string> words;
+  std::istringstream lines(ptx);
+  for (std::string line; std::getline(lines, line);) {
+    std::string spaced;
+    for (const char letter : line.substr(0, line.find("//")))
+      spaced +=
+          std::strchr("()[]{},;", letter) ? std::string{' ', letter, ' '} : std::string{letter};
+    std::istringstream parts(spaced);
+    for (std::string word; parts >> word;) words.push_back(word);
+  }
+  return words;
+}
+
+CUresult read_ptx(const char *ptx, int capability, std::vector<Outline> &kernels,
+                  std::string &log) {
+  const std::vector<std::string> words = words_of(ptx);
+  const auto number = [](const std::string &word, std::size_t from = 0) {
+    return std::strtol(word.c_str() + std::min(from, word.size()), nullptr, 10);
+  };
+  if (words.size() < 4 || words[0] != ".version" || words[2] != ".target" ||
+      std::ranges::count(words, "{") != std::ranges::count(words, "}")) {
+    log = "ptxas application ptx input, line 1; fatal   : Parsing error: syntax error";
+    return CUDA_ERROR_INVALID_PTX;
+  }
+  if (number(words[1]) > 9) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+  if (number(words[3], 3) > capability) return CUDA_ERROR_NO_BINARY_FOR_GPU;
+
+  for (auto word = words.begin(); (word = std::find(word, words.end(), ".entry")) != words.end();) {
+    Outline &kernel = kernels.emplace_back(Outline{.symbol = *++word, .parameter_sizes = {}});
+    for (; *word != "{"; ++word) {
+      const bool is_type = word->size() > 2 && (*word)[0] == '.' && number(*word, 2) >= 8;
+      if (is_type) kernel.parameter_sizes.push_back(number(*word, 2) / 8);
+      if (*word == "[") kernel.parameter_sizes.back() *= number(word[1]);
+      if (*word == ".maxntid") kernel.max_threads = static_cast<int>(number(word[1]));
+    }
+  }
+  return CUDA_SUCCESS;
+}
+
+// A kernel's ".nv.info" section is a list of tagged values.
+void read_attributes(const char *at, const char *end, Outline &kernel) {
+  constexpr int has_length = 4;
+  constexpr int max_threads = 0x05;
+  constexpr int parameter = 0x17;
+  constexpr int large_parameter = 0x45;
+  while (at < end) {
+    const char *value = at + 4;
+    if (at[1] == max_threads) kernel.max_threads = read_at<int>(value);
+    if (at[1] == parameter || at[1] == large_parameter) {
+      const std::size_t index = read_at<std::uint16_t>(value + 4);
+      const auto bits = read_at<std::uint32_t>(value + 8);
+      kernel.parameter_sizes.resize(std::max(kernel.parameter_sizes.size(), index + 1));
+      kernel.parameter_sizes[index] = at[1] == parameter ? bits >> 18 : bits & 0xffff;
+    }
+    at = value + (at[0] == has_length ? read_at<std::uint16_t>(at + 2) : 0);
+  }
+}
+
+CUresult read_cubin(const char *cubin, int capability, std::vector<Outline> &kernels) {
+  const auto header = read_at<Elf64_Ehdr>(cubin);
+  const auto built_for =
+      static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff);
+  if (built_for / 10 != capability / 10 || built_for > capability)
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
+
+  std::vector<Elf64_Shdr> sections(header.e_shnum);
+  std::memcpy(sections.data(), cubin + header.e_shoff, sections.size() * sizeof(Elf64_Shdr));
+  std::map<std::string, Elf64_Shdr> named;
+  for (const Elf64_Shdr &section : sections)
+    named[cubin + sections[header.e_shstrndx].sh_offset + section.sh_name] = section;
+
+  const Elf64_Shdr symbols = named[".symtab"];
+  for (std::size_t at = 0; at < symbols.sh_size; at += sizeof(Elf64_Sym)) {
+    constexpr int is_entry = 0x10;
+    const auto symbol = read_at<Elf64_Sym>(cubin + symbols.sh_offset + at);
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || (symbol.st_other & is_entry) == 0) continue;
+    Outline &kernel = kernels.emplace_back();
+    kernel.symbol = cubin + sections[symbols.sh_link].sh_offset + symbol.st_name;
+    const Elf64_Shdr info = named[".nv.info." + kernel.symbol];
+    read_attributes(cubin + info.sh_offset, cubin + info.sh_offset + info.sh_size, kernel);
+    // From compute capability 9.0 the section starts with 1 KiB that is the system's.
+    const auto shared = static_cast<int>(named[".nv.shared." + kernel.symbol].sh_size);
+    kernel.static_shared_bytes = std::max(shared - (built_for >= 90 ? 1024 : 0), 0);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult read_fatbin(const char *fatbin, int capability, std::vector<Outline> &kernels,
+                     std::string &log) {
+  constexpr std::uint64_t compressed = 0xa000;
+  const char *entry = fatbin + read_at<std::uint16_t>(fatbin + 6);
+  const char *end = entry + read_at<std::uint64_t>(fatbin + 8);
+  while (entry < end) {
+    if ((read_at<std::uint64_t>(entry + 40) & compressed) != 0)
+      misuse("compressed images are not modelled; give nvcc --no-compress");
+    const char *image = entry + read_at<std::uint32_t>(entry + 4);
+    if (read_image(image, capability, kernels, log) == CUDA_SUCCESS) return CUDA_SUCCESS;
+    entry = image + read_at<std::uint64_t>(entry + 8);
+  }
+  return CUDA_ERROR_NO_BINARY_FOR_GPU;
+}
+
+} // namespace
+
+CUresult read_image(const char *image, int capability, std::vector<Outline> &kernels,
+                    std::string &log) {
+  if (std::strncmp(image, ELFMAG, SELFMAG) == 0) return read_cubin(image, capability, kernels);
+  if (std::strncmp(image, "\x50\xed\x55\xba", 4) == 0)
+    return read_fatbin(image, capability, kernels, log);
+  return read_ptx(image, capability, kernels, log);
+}
+
+} // namespace stand_in
