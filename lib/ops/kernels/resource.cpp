@@ -146,12 +146,14 @@ void Resource::unmap(Stream *stream) {
 
 void Resource::end_mapping(Queue &queue) {
   Work work(*context_, queue);
+  const auto refuse = [&](const char *user) {
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, title(), " stays mapped, since ", user,
+         " still uses its memory; end that, and unmap again");
+  };
+  if (block_->loans > 0) refuse("an export or a borrow");
   if (storage_) storage_->free();
   storage_ = nullptr;
-  if (!block_->has_one_reference())
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, title(),
-         " stays mapped, since an export, a borrow or another thread's call still uses its memory; "
-         "end that, and unmap again");
+  if (!block_->has_one_reference()) refuse("a re-imported tensor or another thread's call");
 
   work.use(*turns_, Access::write);
   block_->usage.order(queue, Access::write);
