@@ -4,6 +4,7 @@
 #   davit_python   the module's targets, for `depends`
 #   have_pytest    whether its tests can run
 #   python_env     puts the module's folder, python_path, on the path
+#   python_tests   the folder of the module's own tests, which tests/peers runs
 #   pytest_tap     runs pytest for a test whose protocol is tap:
 #                  test(name, python, args: [pytest_tap, files(...)], kwargs: pytest_options)
 wanted = get_option('python').require(not sanitized, error_message: 'Python cannot load a sanitized build')
@@ -47,15 +48,22 @@ nanobind_dep = declare_dependency(
 
 module_sources = files(
   'src/arguments.cpp',
+  'src/arrow.cpp',
+  'src/buffer.cpp',
   'src/calls.cpp',
   'src/contexts.cpp',
   'src/copies.cpp',
   'src/creation.cpp',
+  'src/cuda_array.cpp',
   'src/devices.cpp',
-  'src/export.cpp',
+  'src/dlpack_export.cpp',
+  'src/dlpack_import.cpp',
+  'src/imports.cpp',
   'src/module.cpp',
+  'src/offer.cpp',
   'src/process.cpp',
   'src/random.cpp',
+  'src/sparse.cpp',
   'src/tensor.cpp',
   'src/views.cpp',
   'src/work.cpp',
@@ -66,6 +74,7 @@ alias_target('python-module', davit_python)
 python_env = environment({'PYTHONDONTWRITEBYTECODE': '1'})
 python_path = meson.current_build_dir()
 python_env.prepend('PYTHONPATH', python_path)
+python_tests = meson.current_source_dir() / 'tests'
 pytest_tap = files('../../tests/pytest_tap.py')
 pytest_options = {'env': python_env, 'depends': davit_python, 'protocol': 'tap', 'timeout': 300}
 
@@ -74,7 +83,4 @@ if get_option('tests').allowed()
     modules: ['numpy', 'pytest'],
     required: get_option('tests'),
   ).found()
-endif
-if have_pytest
-  test('python', python, args: [pytest_tap, meson.current_source_dir() / 'tests'], suite: 'python', kwargs: pytest_options)
 endif

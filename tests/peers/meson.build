@@ -2,26 +2,24 @@ if not have_pytest
   subdir_done()
 endif
 
-foreach name : ['streams', 'torch']
-  test(
-    'python-' + name,
-    python,
-    args: [pytest_tap, files('test_@0@.py'.format(name))],
-    suite: 'peers',
-    # Its races are timed, which other work on the GPU would upset.
-    is_parallel: name != 'torch',
-    kwargs: pytest_options,
-  )
+env = python_env
+env.prepend('PYTHONPATH', python_tests)
+options = pytest_options + {'env': env}
+test('python', python, args: [pytest_tap, python_tests], suite: 'python', kwargs: options)
+
+# One process for each, so that they run side by side and none sees another's context.
+foreach name : ['cuda_core', 'cupy', 'jax', 'numba', 'torch']
+  test('peer-' + name, python, args: [pytest_tap, files('test_@0@.py'.format(name))], suite: 'peers', kwargs: options)
 endforeach
 
 if have_cuda
   env = stand_in_env
-  env.prepend('PYTHONPATH', python_path)
+  env.prepend('PYTHONPATH', python_path, python_tests)
   test(
-    'python-streams-stand-in',
+    'python-stand-in',
     python,
-    args: [pytest_tap, files('test_streams.py')],
-    suite: ['peers', 'stand-in'],
+    args: [pytest_tap, python_tests / 'protocols'],
+    suite: ['python', 'stand-in'],
     kwargs: pytest_options + {'env': env, 'depends': [davit_python, stand_in_targets]},
   )
 endif

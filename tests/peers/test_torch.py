@@ -1,144 +1,173 @@
 """Sharing with a real PyTorch, on the CPU and on a GPU."""
 
+import contextlib
+
 import numpy as np
 import pytest
+import races
+from driver import GPU, delay
+from driver import needs_kernels as needs_gpu
+from layouts import DTYPES, VIEWS, assert_same_view, numbers
 
 import davit
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed")
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch has no GPU")
-
-COUNT = 1 << 20
-# About 0.1 s: the host queues all that follows long before the GPU gets to it.
-CYCLES = 200_000_000
 
 
-@pytest.fixture(params=["cpu", pytest.param("cuda:0", marks=needs_gpu)])
+@pytest.fixture(params=["cpu", pytest.param(GPU, marks=needs_gpu)])
 def device(request):
     return request.param
 
 
-def normals(shape):
-    return torch.from_dlpack(davit.Rng(3, device="cpu").normal(shape))
+def assert_shared(ours, theirs):
+    strides = [stride * theirs.element_size() for stride in theirs.stride()]
+    assert_same_view(ours, theirs.data_ptr(), theirs.shape, strides)
+    assert (f"torch.{ours.dtype}", str(ours.device)) == (str(theirs.dtype), str(theirs.device))
 
 
-@pytest.mark.parametrize("name", ["bool", "uint8", "int64", "float16", "bfloat16", "complex64"])
-def test_addresses_are_equal_both_ways(name, device):
-    dtype = getattr(torch, name)
-    theirs = torch.arange(24, device=device).to(dtype).reshape(4, 6)[1:, ::2].t()
-    ours = davit.from_dlpack(theirs)
-    assert (ours.address, ours.strides) == (theirs.data_ptr(), theirs.stride())
-    assert (ours.dtype, str(ours.device)) == (name, device)
+def bits(theirs):
+    flat = torch.empty(theirs.shape, dtype=theirs.dtype).copy_(theirs).reshape(-1)
+    return flat.view(torch.uint8).numpy().tobytes()
 
-    made = davit.empty(theirs.shape, dtype, device).copy_(theirs)
-    handed = torch.from_dlpack(made)
-    assert (handed.data_ptr(), handed.dtype, handed.device) == (made.address, dtype, theirs.device)
-    assert torch.equal(handed, theirs)
+
+@pytest.mark.parametrize("name", [*DTYPES, "bfloat16", "float8_e4m3fn", "float8_e5m2"])
+def test_addresses_and_values_are_equal_both_ways(name, device):
+    whole = torch.from_numpy(numbers("int64")).to(getattr(torch, name)).to(device)
+    made = davit.empty((4, 6), whole.dtype, device).copy_(whole)
+    for view in VIEWS.values():
+        ours = davit.from_dlpack(view(whole))
+        assert_shared(ours, view(whole))
+        handed = torch.from_dlpack(view(made))
+        assert_shared(view(made), handed)
+        assert ours.tobytes() == bits(handed) == bits(view(whole))
+
+
+def test_a_broadcast_tensor_is_read_but_not_written(device):
+    theirs = torch.arange(3.0, device=device).expand(2, 3)
+    assert_shared(davit.from_dlpack(theirs), theirs)
+    with pytest.raises(ValueError, match="overlap"):
+        davit.Rng(3).normal(out=theirs)
 
 
 def test_a_tensor_is_filled_in_place(device):
     whole = torch.zeros(65, 33, device=device)
     block = whole[1:, 1:].t()
     assert davit.Rng(3).normal(out=block) is block
-    assert torch.equal(block.cpu(), normals((32, 64)))
+    assert torch.equal(block.cpu(), torch.from_dlpack(davit.Rng(3, device="cpu").normal((32, 64))))
     assert not whole[0].any()
     assert not whole[:, 0].any()
+
+
+def test_a_misaligned_view_is_copied_cast_and_filled(device):
+    whole = torch.zeros(4097, dtype=torch.float16, device=device)
+    ours = davit.from_dlpack(whole[1:])
+    assert ours.address % 16 == 2
+    assert (torch.from_dlpack(ours.fill_(3).to(dtype="float32")) == 3).all()
+    davit.Rng(3).uniform(out=ours)
+    expected = davit.Rng(3, device="cpu").uniform(4096, "float16").tobytes()
+    assert (ours.to(copy=True).tobytes(), whole[0].item()) == (expected, 0)
 
 
 def test_a_reversed_view_does_not_abort(device):
     ours = davit.asarray(np.arange(4), device=device)
     assert torch.from_dlpack(ours[::-1]).tolist() == [3, 2, 1, 0]
+    assert torch.from_dlpack(ours[::-1], copy=True).tolist() == [3, 2, 1, 0]
+    assert torch.from_dlpack(ours[2:1:-1]).tolist() == [2]
 
 
-def test_a_tensor_that_needs_gradients_is_refused(device):
-    with pytest.raises((BufferError, RuntimeError), match="grad"):
-        davit.Rng(3).normal(out=torch.zeros(3, device=device, requires_grad=True))
+@pytest.mark.parametrize("importer", [davit.from_dlpack, lambda x: davit.from_dlpack_batch([x])])
+def test_a_tensor_that_is_more_than_its_memory_is_refused(importer, device):
+    plain = torch.ones(3, dtype=torch.complex64, device=device)
+    for theirs, remedy in [
+        (torch.nn.Parameter(plain.real), "detach"),
+        (plain.conj(), "resolve_conj"),
+        (plain.conj().imag, "resolve_neg"),
+    ]:
+        with pytest.raises(BufferError, match=remedy):
+            importer(theirs)
+        importer(getattr(theirs, remedy)())
+    with pytest.raises((BufferError, RuntimeError)):
+        importer(plain.to_sparse())
 
 
-def test_an_export_outlives_our_tensor(device):
-    handed = torch.from_dlpack(davit.full(COUNT, 7, device=device))
-    davit.full(COUNT, 8, device=device).synchronize()
+def test_the_exchange_table_is_used(device, monkeypatch):
+    theirs = torch.ones(3, device=device)
+    monkeypatch.setattr(torch.Tensor, "__dlpack__", None)
+    assert davit.from_dlpack(theirs).address == theirs.data_ptr()
+
+
+def test_either_side_outlives_the_other(device):
+    handed = torch.from_dlpack(davit.full(races.COUNT, 7, device=device))
+    ours = davit.from_dlpack(torch.full((races.COUNT,), 7.0, device=device))
+    davit.full(races.COUNT, 8, device=device).synchronize()
+    torch.full((races.COUNT,), 8.0, device=device)
     assert (handed == 7).all()
+    assert ours.tobytes() == bits(handed)
+
+
+def test_a_batch_comes_in_as_it_is(device):
+    samples = [torch.ones(count, device=device) for count in (1, 5, 0, 3)]
+    for ours, theirs in zip(davit.from_dlpack_batch(samples), samples, strict=True):
+        assert_shared(ours, theirs)
+    assert str(davit.empty_like(samples[1]).device) == device
 
 
 @needs_gpu
 def test_pinned_memory_is_shared():
     theirs = torch.arange(16.0).pin_memory()
-    ours = davit.from_dlpack(theirs)
+    ours, _ = davit.from_dlpack_batch([theirs, torch.ones(1)])
     assert ours.address == theirs.data_ptr()
-    assert torch.equal(torch.from_dlpack(ours.to("cuda:0")).cpu(), theirs)
-
-
-@pytest.fixture
-def zeros():
-    """A GPU tensor with nothing pending. Loading a kernel waits for the GPU, so all are loaded."""
-    tensor = torch.zeros(COUNT, device="cuda:0")
-    torch.cuda._sleep(1)
-    tensor.fill_(7).clone()
-    davit.Rng(3).normal(out=tensor)
-    davit.from_dlpack(tensor).fill_(7).to(copy=True)
-    tensor.zero_()
-    torch.cuda.synchronize()
-    return tensor
+    assert torch.equal(torch.from_dlpack(ours.to(GPU)).cpu(), theirs)
+    pinned = ours.to(GPU, memory="pinned")
+    assert torch.from_dlpack(pinned, device="cpu").data_ptr() == pinned.address
 
 
 @needs_gpu
-@pytest.mark.parametrize("our_stream", [lambda: None, lambda: davit.Stream("cuda:0")])
-def test_an_import_waits_for_the_producers_stream(zeros, our_stream):
-    stream, side = our_stream(), torch.cuda.Stream()
-    target = davit.zeros(COUNT, device="cuda:0")
-    with torch.cuda.stream(side):
-        torch.cuda._sleep(CYCLES)
-        zeros.fill_(7)
-        ours = davit.from_dlpack(zeros, stream=stream)
-    target.copy_(ours, stream=stream)
-    assert not side.query(), "the producer had finished, so nothing was tested"
-    assert (np.asarray(target.to("cpu")) == 7).all()
+def test_the_cuda_array_interface_works_both_ways():
+    theirs = torch.arange(24.0, device=GPU).reshape(4, 6)[1:, ::2]
+    ours = davit.from_cuda_array(theirs)
+    assert_shared(ours, theirs)
+    assert_shared(ours, torch.as_tensor(ours, device=GPU))
 
 
 @needs_gpu
-def test_an_export_makes_the_consumers_stream_wait(zeros):
-    ours, stream = davit.zeros(COUNT, device="cuda:0"), davit.Stream("cuda:0")
-    ours.synchronize()
-    side = torch.cuda.Stream()
-    with torch.cuda.stream(torch.cuda.ExternalStream(stream.raw)):
-        torch.cuda._sleep(CYCLES)
-    ours.fill_(7, stream=stream)
-    with torch.cuda.stream(side):
-        zeros.copy_(torch.from_dlpack(ours))
-    assert not stream.done(), "our work had finished, so nothing was tested"
-    side.synchronize()
-    assert (zeros == 7).all()
+def test_the_context_and_streams_are_shared():
+    theirs, side, own = torch.ones(1, device=GPU), torch.cuda.Stream(), davit.Stream(GPU)
+    assert davit.Context.adopt() == davit.from_dlpack(theirs).context == davit.device(GPU).context
+    assert davit.Stream.adopt(side, GPU).raw == side.cuda_stream
+    assert davit.Stream.adopt(torch.cuda.ExternalStream(own.raw), GPU).kind == "owned"
+
+
+class Torch:
+    address = staticmethod(torch.Tensor.data_ptr)
+    adopt = staticmethod(torch.from_dlpack)
+    copy = staticmethod(torch.Tensor.copy_)
+    fill = staticmethod(torch.Tensor.fill_)
+
+    @contextlib.contextmanager
+    def side(self):
+        torch.cuda.empty_cache()
+        stream = torch.cuda.Stream()
+        with torch.cuda.stream(stream):
+            yield stream.cuda_stream
+
+    def full(self, value):
+        return torch.full((races.COUNT,), float(value), device=GPU)
+
+
+def slow_producer_of_a_batch(peer, seconds, bare):
+    with peer.side() as side:
+        theirs, seen = races.settled(peer.full(0), davit.zeros(races.COUNT, device=GPU))
+        delay(side, seconds)
+        peer.fill(theirs, 7)
+        batch = [races.unknown(theirs.data_ptr())] if bare else davit.from_dlpack_batch([theirs])
+        return races.holds(seen.copy_(batch[0]).address, 7)
+
+
+RACES = races.HAND_OVERS | races.OPERANDS | races.REUSE | {"batch": slow_producer_of_a_batch}
 
 
 @needs_gpu
-def test_a_draw_into_a_tensor_runs_on_its_current_stream(zeros):
-    seen, side = torch.zeros_like(zeros), torch.cuda.Stream()
-    torch.cuda.synchronize()
-    # A draw queued on the default stream would come too late for the copy.
-    torch.cuda._sleep(2 * CYCLES)
-    with torch.cuda.stream(side):
-        torch.cuda._sleep(CYCLES)
-        zeros.fill_(7)
-        davit.Rng(3).normal(out=zeros)
-        seen.copy_(zeros)
-    torch.cuda.synchronize()
-    assert torch.equal(seen.cpu(), normals(COUNT))
-
-
-@needs_gpu
-def test_a_torch_stream_is_taken_as_the_stream(zeros):
-    ours, side = davit.from_dlpack(zeros), torch.cuda.Stream()
-    with torch.cuda.stream(side):
-        torch.cuda._sleep(CYCLES)
-        zeros.fill_(1)
-    ours.fill_(7, stream=side)
-    torch.cuda.synchronize()
-    assert (zeros == 7).all()
-
-
-@needs_gpu
-def test_the_context_is_shared(zeros):
-    assert (
-        davit.Context.adopt() == davit.from_dlpack(zeros).context == davit.device("cuda:0").context
-    )
+@pytest.mark.parametrize("name", RACES)
+def test_a_race_is_won_only_by_ordering(name):
+    races.assert_order_matters(RACES[name], Torch())

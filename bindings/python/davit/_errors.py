@@ -5,6 +5,7 @@ __all__ = [
     "DeviceError",
     "Error",
     "ExchangeError",
+    "NotAnArrayError",
     "OutOfMemoryError",
     "OutOfRangeError",
     "UnsupportedError",
@@ -36,8 +37,12 @@ class UnsupportedError(Error, TypeError, ValueError):
     """The device, data type or layout cannot do what was asked."""
 
 
-class ExchangeError(Error, BufferError):
-    """An array cannot cross DLPack as it is."""
+class ExchangeError(Error, BufferError, ValueError):
+    """An array cannot cross between libraries as it is, or without a copy that was ruled out."""
+
+
+class NotAnArrayError(Error, TypeError, AttributeError):
+    """An object lacks the method or attribute through which an array is shared."""
 
 
 class DeviceError(Error, RuntimeError):
@@ -57,10 +62,13 @@ _TYPES: dict[str, type[Error]] = {
 }
 
 
-def make(code: str, message: bytes, driver_code: int, exchanging: bool) -> Error:
-    # The array API standard asks for BufferError when DLPack cannot carry the data.
+def type_of(code: str, exchanging: bool) -> type[Error]:
+    # The array API standard asks for BufferError when a protocol cannot carry the data.
     inexpressible = exchanging and code in ("READ_ONLY", "UNSUPPORTED")
-    kind = ExchangeError if inexpressible else _TYPES.get(code, DeviceError)
+    return ExchangeError if inexpressible else _TYPES.get(code, DeviceError)
+
+
+def make(kind: type[Error], code: str, message: bytes, driver_code: int) -> Error:
     error = kind(message.decode(errors="replace"))
     error.code = code
     error.driver_code = driver_code

@@ -6,7 +6,12 @@ davit_python = [
   python.extension_module(
     '_native',
     module_sources,
-    dependencies: [davit_dep, dlpack_dep, nanobind_dep],
+    dependencies: [arrow_dep, davit_dep, dlpack_dep, nanobind_dep],
+    # Loading the system's C++ runtime would break packages that come later and need a newer one.
+    link_args: cxx.get_supported_link_arguments(
+      '-static-libstdc++',
+      '-Wl,--exclude-libs,ALL',
+    ),
     override_options: ['optimization=s'],
     install: true,
     install_rpath: get_option('prefix') / get_option('libdir'),

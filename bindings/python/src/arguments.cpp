@@ -23,11 +23,28 @@ bool is_number(nb::handle value, const char *kind) {
 
 } // namespace
 
+nb::object find_attribute(nb::handle object, nb::handle name) {
+  PyObject *found = nullptr;
+#if PY_VERSION_HEX >= 0x030D0000
+  const int status = PyObject_GetOptionalAttr(object.ptr(), name.ptr(), &found);
+#else
+  const int status = _PyObject_LookupAttr(object.ptr(), name.ptr(), &found);
+#endif
+  if (status < 0) throw nb::python_error();
+  return nb::steal(found);
+}
+
 void refuse_type(const char *argument, const char *expected, nb::handle value) {
   nb::raise_type_error("%s must be %s, not %s", argument, expected, nb::inst_name(value).c_str());
 }
 
 void refuse_value(const std::string &message) { throw nb::value_error(message.c_str()); }
+
+int32_t to_int32(const char *argument, nb::handle value) {
+  const int64_t result = to_int64(argument, value);
+  if (!std::in_range<int32_t>(result)) refuse_integer(argument, value, "in [-2**31, 2**31)");
+  return static_cast<int32_t>(result);
+}
 
 int64_t to_int64(const char *argument, nb::handle value) {
   const int64_t result = PyLong_AsLongLong(to_integer(argument, value).ptr());
@@ -131,11 +148,12 @@ const char *dtype_name(davit_dtype dtype) {
   return name;
 }
 
+Bytes::Bytes(nb::handle object) {
+  if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_C_CONTIGUOUS) != 0) throw nb::python_error();
+}
+
 static bool holds_floats(davit_tensor tensor) {
-  davit_tensor_info info{};
-  info.struct_size = sizeof info;
-  check(davit_tensor_get_info(tensor, &info));
-  const std::string_view name = dtype_name(info.dtype);
+  const std::string_view name = dtype_name(info_of(tensor).dtype);
   return name.find("float") != std::string_view::npos || name.starts_with("complex");
 }
 

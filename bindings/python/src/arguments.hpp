@@ -13,9 +13,16 @@ using namespace nb::literals;
 /// A parameter that defaults to None.
 inline auto optional(const char *name) { return nb::arg(name) = nb::none(); }
 
+/// An attribute's name, for a static variable on a path where making it each time would show.
+inline nb::handle interned(const char *name) { return PyUnicode_InternFromString(name); }
+
+/// The attribute, or an invalid object if there is none. Unlike hasattr, it hides no other error.
+nb::object find_attribute(nb::handle object, nb::handle name);
+
 [[noreturn]] void refuse_type(const char *argument, const char *expected, nb::handle value);
 [[noreturn]] void refuse_value(const std::string &message);
 
+int32_t to_int32(const char *argument, nb::handle value);
 int64_t to_int64(const char *argument, nb::handle value);
 uint64_t to_uint64(const char *argument, nb::handle value);
 /// The text lives as long as `value`. None gives NULL.
@@ -51,6 +58,24 @@ davit_dtype to_dtype(nb::handle value, davit_dtype if_none);
 const char *dtype_name(davit_dtype dtype);
 
 inline uint32_t flag(bool wanted, uint32_t bit) { return wanted ? bit : 0; }
+
+inline uint32_t copy_flags(bool copy, bool contiguous, bool non_blocking,
+                           bool floats_only = false) {
+  return flag(copy, DAVIT_COPY_ALWAYS) | flag(contiguous, DAVIT_COPY_CONTIGUOUS) |
+         flag(non_blocking, DAVIT_COPY_NON_BLOCKING) | flag(floats_only, DAVIT_COPY_FLOATS_ONLY);
+}
+
+/// The bytes of an object with the buffer protocol, for as long as this lives.
+struct Bytes {
+  explicit Bytes(nb::handle object);
+  ~Bytes() { PyBuffer_Release(&view); }
+  Bytes(const Bytes &) = delete;
+  Bytes &operator=(const Bytes &) = delete;
+  const uint8_t *data() const { return static_cast<const uint8_t *>(view.buf); }
+  int64_t size() const { return view.len; }
+
+  Py_buffer view{};
+};
 
 /// A Python number, in the widest type of its kind.
 struct Scalar {

@@ -4,6 +4,8 @@
 #include <davit/davit.h>
 #include <nanobind/nanobind.h>
 
+#include <string>
+
 namespace davit::python {
 
 namespace nb = nanobind;
@@ -11,22 +13,44 @@ namespace nb = nanobind;
 /// Looks up the exception types once, so that raising needs no import.
 void load_error_types();
 
-/// Frees an error and raises it. `exchanging` turns what DLPack cannot carry into BufferError.
+/// Frees an error and raises it. `exchanging` turns what a protocol cannot carry into BufferError.
 [[noreturn]] void raise(davit_error *error, bool exchanging = false);
 
 inline void check(davit_error *error) {
   if (error) raise(error);
 }
 
-/// Takes the GIL back. A daemon thread that comes back during shutdown sleeps until the exit.
-void resume(PyThreadState *thread);
+/// Raises one of the classes of davit._errors for a refusal of the module's own.
+[[noreturn]] void raise(const char *type, const char *code, const std::string &message);
+
+/// Raises ExchangeError, which is a BufferError and a ValueError.
+[[noreturn]] inline void refuse_exchange(const std::string &message) {
+  raise("ExchangeError", "UNSUPPORTED", message);
+}
+
+inline void check_exchange(davit_error *error) {
+  if (error) raise(error, true);
+}
+
+/// Before 3.14, Python ends a thread that asks for the GIL during shutdown by unwinding it, which
+/// aborts in a noexcept frame. Caught in one of these, the thread sleeps until the exit instead.
+class ShutdownTrap {
+public:
+  ~ShutdownTrap();
+  void disarm() { is_armed_ = false; }
+
+private:
+  bool is_armed_ = true;
+};
 
 /// Calls the ABI without the GIL. The arguments are worked out first, with it.
 template <class Function, class... Arguments>
 [[nodiscard]] davit_error *try_call(Function function, const Arguments &...arguments) {
   PyThreadState *thread = PyEval_SaveThread();
   davit_error *error = function(arguments...);
-  resume(thread);
+  ShutdownTrap trap;
+  PyEval_RestoreThread(thread);
+  trap.disarm();
   return error;
 }
 
@@ -35,20 +59,42 @@ void call(Function function, const Arguments &...arguments) {
   check(try_call(function, arguments...));
 }
 
-/// Runs Python code for a callback from the library, on any thread. Once the interpreter is
-/// shutting down it runs nothing, and what the callback would have freed is left to the exit.
+/// Runs Python code, which must not throw, for a callback from the library on any thread. Once the
+/// interpreter is shutting down it runs nothing, and what it would have freed is left to the exit.
 template <class Body>
 void in_python(const Body &body) {
   if (!Py_IsInitialized()) return;
-  const nb::gil_scoped_acquire gil;
-  // A release may come while an exception is unwinding.
-  const nb::error_scope pending;
+  // No guard objects here: the trap must be the first thing that an unwinding meets.
+  ShutdownTrap trap;
+  const PyGILState_STATE gil = PyGILState_Ensure();
+  // A release may come while an exception is propagating.
+  PyObject *type = nullptr, *value = nullptr, *traceback = nullptr;
+  PyErr_Fetch(&type, &value, &traceback);
+  body();
+  if (PyErr_Occurred()) PyErr_WriteUnraisable(nullptr);
+  PyErr_Restore(type, value, traceback);
+  PyGILState_Release(gil);
+  trap.disarm();
+}
+
+/// Runs a body for C code, which wants a status and no exception.
+template <class Body>
+int as_status(const Body &body) noexcept {
   try {
     body();
+    return 0;
   } catch (nb::python_error &error) {
-    error.discard_as_unraisable("a davit callback");
+    error.restore();
+  } catch (const std::bad_alloc &) {
+    PyErr_NoMemory();
+  } catch (const std::exception &error) {
+    PyErr_SetString(PyExc_TypeError, error.what());
   }
+  return -1;
 }
+
+/// A davit_callback that gives up a reference to a Python object.
+void drop_reference(void *object);
 
 /// Reads one of the ABI's sized structs.
 template <class Struct, class Function, class... Arguments>

@@ -24,9 +24,14 @@ const char *stream_kind(davit_handle stream) {
   return kind == DAVIT_STREAM_OWNED ? "owned" : "foreign";
 }
 
+Stream adopt_stream(nb::handle foreign, davit_place place) {
+  return make<Stream>(davit_stream_adopt, place, to_raw_stream(foreign));
+}
+
 void on_teardown(const Context &context, nb::callable callback) {
   const davit_callback run_once = [](void *user) {
-    in_python([user] { nb::steal(static_cast<PyObject *>(user))(); });
+    in_python([user] { Py_XDECREF(PyObject_CallNoArgs(static_cast<PyObject *>(user))); });
+    drop_reference(user);
   };
   call(davit_context_on_teardown, context, run_once, callback.ptr());
   callback.release();
@@ -102,9 +107,7 @@ void define_stream(nb::module_ &module) {
           optional("device"), "priority"_a = 0, "Creates a stream. A lower priority runs first.")
       .def_static(
           "adopt",
-          [](nb::handle raw, nb::handle device) {
-            return make<Stream>(davit_stream_adopt, to_place(device), to_raw_stream(raw));
-          },
+          [](nb::handle raw, nb::handle device) { return adopt_stream(raw, to_place(device)); },
           "raw"_a, optional("device"),
           "Uses another library's stream, which the caller keeps alive.")
       .def_prop_ro("kind", [](const Stream &self) { return stream_kind(self); })
@@ -112,7 +115,11 @@ void define_stream(nb::module_ &module) {
       .def_prop_ro("priority", [](const Stream &self) { return stream_info(self).priority; })
       .def(
           "wait",
-          [](const Stream &self, const Handle &after) { call(davit_stream_wait, self, after); },
+          [](const Stream &self, nb::handle after) {
+            const bool is_ours = nb::isinstance<Handle>(after);
+            const Stream foreign = is_ours ? Stream() : adopt_stream(after, self);
+            call(davit_stream_wait, self, is_ours ? to_place(after) : foreign);
+          },
           "after"_a, "Makes later work wait for an event, or for all that a stream now holds.")
       .def("done", is_done, "Whether synchronize would return at once.")
       .def("__cuda_stream__", [](const Stream &self) {
@@ -121,11 +128,16 @@ void define_stream(nb::module_ &module) {
 }
 
 void define_event(nb::module_ &module) {
-  nb::class_<Event, Handle>(module, "Event", "A point in a stream's work.")
+  nb::class_<Event, Handle> event(module, "Event", "A point in a stream's work.");
+  define_repr(event, [](davit_handle) { return nb::str(""); });
+  event
       .def(
           "__init__",
           [](Event *self, nb::handle stream, bool timing) {
-            new (self) Event(make<Event>(davit_event_record, to_place(stream),
+            const bool is_place = stream.is_none() || nb::isinstance<Handle>(stream) ||
+                                  nb::isinstance<nb::str>(stream);
+            const Stream foreign = is_place ? Stream() : adopt_stream(stream, 0);
+            new (self) Event(make<Event>(davit_event_record, is_place ? to_place(stream) : foreign,
                                          flag(timing, DAVIT_EVENT_TIMING)));
           },
           optional("stream"), nb::kw_only(), "timing"_a = false,

@@ -1,8 +1,6 @@
 // Filling, copying and moving tensors.
 #include "module.hpp"
 
-#include <memory>
-
 namespace davit::python {
 namespace {
 
@@ -14,6 +12,7 @@ Self copy_into(Self self, nb::handle source, bool non_blocking, nb::handle strea
   const davit_tensor from = work.operand("source", source);
   call(davit_tensor_copy, to, from, flag(non_blocking, DAVIT_COPY_NON_BLOCKING),
        work.stream(to, from));
+  work.finish();
   return self;
 }
 
@@ -28,10 +27,8 @@ Self fill(Self self, nb::handle value, nb::handle stream) {
 Self write_bytes(Self self, nb::handle data, nb::handle stream) {
   Work work(stream);
   const davit_tensor tensor = to_place(self);
-  Py_buffer buffer;
-  if (PyObject_GetBuffer(data.ptr(), &buffer, PyBUF_C_CONTIGUOUS) != 0) throw nb::python_error();
-  const std::unique_ptr<Py_buffer, void (*)(Py_buffer *)> held(&buffer, PyBuffer_Release);
-  call(davit_tensor_write, tensor, buffer.buf, buffer.len, work.stream(tensor));
+  const Bytes bytes(data);
+  call(davit_tensor_write, tensor, bytes.data(), bytes.size(), work.stream(tensor));
   return self;
 }
 
@@ -42,11 +39,6 @@ nb::object read_bytes(const Tensor &tensor, nb::handle stream) {
   if (!bytes.is_valid()) throw nb::python_error();
   call(davit_tensor_read, tensor, PyBytes_AsString(bytes.ptr()), size, work.stream(tensor));
   return bytes;
-}
-
-uint32_t copy_flags(bool copy, bool contiguous, bool non_blocking) {
-  return flag(copy, DAVIT_COPY_ALWAYS) | flag(contiguous, DAVIT_COPY_CONTIGUOUS) |
-         flag(non_blocking, DAVIT_COPY_NON_BLOCKING);
 }
 
 Tensor to(const Tensor &source, nb::handle device, nb::handle dtype, nb::handle memory, bool copy,
@@ -66,18 +58,17 @@ nb::list to_batch(nb::handle sources, nb::handle device, nb::handle dtype, nb::h
   const nb::tuple arrays(sources);
   std::vector<davit_tensor> from;
   from.reserve(arrays.size());
-  for (const nb::handle array : arrays) {
-    if (!nb::isinstance<Tensor>(array) && !nb::hasattr(array, "__dlpack__"))
-      refuse_type(("sources[" + std::to_string(from.size()) + "]").c_str(), "an array", array);
-    from.push_back(work.operand("source", array));
-  }
+  for (const nb::handle array : arrays)
+    from.push_back(work.operand({"sources", static_cast<int64_t>(from.size())}, array));
   const davit_place place = to_place(device);
   std::vector<davit_tensor> results(from.size());
   call(davit_tensor_to_batch, from.data(), static_cast<int64_t>(from.size()), place,
        to_memory(memory), to_dtype(dtype, DAVIT_DTYPE_SAME),
-       copy_flags(copy, contiguous, non_blocking) | flag(floats_only, DAVIT_COPY_FLOATS_ONLY),
-       from.empty() ? 0 : work.stream(from.front(), place), results.data());
-  return own_all<Tensor>(results);
+       copy_flags(copy, contiguous, non_blocking, floats_only), work.stream_for_batch(from, place),
+       results.data());
+  nb::list moved = own_all<Tensor>(results);
+  work.finish();
+  return moved;
 }
 
 } // namespace

@@ -1,7 +1,5 @@
-// Making tensors: new ones, and ones over memory that others own.
+// Making tensors: new ones, and ones over a raw address.
 #include "module.hpp"
-
-#include <nanobind/stl/optional.h>
 
 namespace davit::python {
 namespace {
@@ -53,42 +51,12 @@ Tensor wrap(handle address, handle shape, handle dtype, nb::object owner, handle
   std::optional<Dims> steps;
   if (!strides.is_none()) steps.emplace("strides", strides).require_rank_of(extents);
   const davit_place place = to_place(device);
-  const davit_callback drop_owner = [](void *user) {
-    in_python([user] { Py_DECREF(static_cast<PyObject *>(user)); });
-  };
   Tensor tensor = make<Tensor>(
       davit_tensor_wrap, place, to_memory(memory), to_address("address", address),
       to_dtype(dtype, 0), extents.data(), steps ? steps->data() : nullptr, extents.rank(),
-      flag(readonly, DAVIT_TENSOR_READ_ONLY), work.stream(place), drop_owner, owner.ptr());
+      flag(readonly, DAVIT_TENSOR_READ_ONLY), work.stream(place), drop_reference, owner.ptr());
   owner.release();
   return tensor;
-}
-
-Tensor convert(handle source, davit_place place, davit_dtype dtype, std::optional<bool> copy,
-               handle stream) {
-  Work work(stream);
-  const davit_tensor from = work.operand("source", source);
-  Tensor result = make<Tensor>(davit_tensor_to, from, place, DAVIT_MEMORY_DEFAULT, dtype,
-                               flag(copy == true, DAVIT_COPY_ALWAYS), work.stream(from, place));
-  if (copy == false && info_of(result).storage_id != info_of(from).storage_id)
-    refuse_value("copy is False, but the device or dtype asked for takes a copy");
-  return result;
-}
-
-Tensor from_dlpack(handle source, handle device, std::optional<bool> copy, handle stream) {
-  return convert(source, to_place(device), DAVIT_DTYPE_SAME, copy, stream);
-}
-
-Tensor asarray(handle source, handle dtype, handle device, std::optional<bool> copy,
-               handle stream) {
-  const davit_place place = to_place(device);
-  const davit_dtype type = to_dtype(dtype, DAVIT_DTYPE_SAME);
-  if (nb::hasattr(source, "__dlpack__")) return convert(source, place, type, copy, stream);
-  // Lists and numbers are on no device, so they go where a new tensor would.
-  const nb::object array = nb::module_::import_("numpy").attr("asarray")(source, "copy"_a = copy);
-  const bool is_our_stream = !place && nb::isinstance<Stream>(stream);
-  const Context home = make<Context>(davit_context_of, is_our_stream ? to_place(stream) : place);
-  return convert(array, home, type, copy == true ? std::nullopt : copy, stream);
 }
 
 } // namespace
@@ -112,11 +80,6 @@ void define_creation(nb::module_ &module) {
              optional("strides"), "readonly"_a = false, optional("device"), optional("memory"),
              optional("stream"),
              "A tensor over a raw address, which is trusted, keeping `owner` alive.");
-  module.def("from_dlpack", from_dlpack, "source"_a, nb::kw_only(), optional("device"),
-             optional("copy"), optional("stream"), "A tensor over another library's array.");
-  module.def("asarray", asarray, "source"_a, optional("dtype"), optional("device"), nb::kw_only(),
-             optional("copy"), optional("stream"),
-             "As from_dlpack, with a conversion. Lists and numbers are read by NumPy.");
 }
 
 } // namespace davit::python

@@ -34,7 +34,11 @@ void define_descriptions(nb::module_ &module) {
       .def_ro("kernels", &Backend::kernels)
       .def_ro("device_count", &Backend::device_count)
       .def_ro("driver_version", &Backend::driver_version)
-      .def_ro("toolkit_version", &Backend::toolkit_version);
+      .def_ro("toolkit_version", &Backend::toolkit_version)
+      .def("__repr__", [](const Backend &b) {
+        return nb::str("BackendInfo(name={!r}, device_count={}, reason={!r})")
+            .format(b.name, b.device_count, b.reason);
+      });
 
   nb::class_<Info>(module, "DeviceInfo", "A device's properties, as in davit/device.h.")
       .def_ro("backend", &Info::backend)
@@ -64,7 +68,11 @@ void define_descriptions(nb::module_ &module) {
       .def_ro("registers_per_block", &Info::registers_per_block)
       .def_ro("max_threads_per_block", &Info::max_threads_per_block)
       .def_ro("copy_engines", &Info::copy_engines)
-      .def_prop_ro("supports_managed", [](const Info &i) { return i.supports_managed != 0; });
+      .def_prop_ro("supports_managed", [](const Info &i) { return i.supports_managed != 0; })
+      .def("__repr__", [](const Info &i) {
+        return nb::str("DeviceInfo(id={!r}, name={!r}, total_bytes={})")
+            .format(i.id, i.name, i.total_bytes);
+      });
 }
 
 void define_device(nb::module_ &module) {

@@ -33,7 +33,10 @@ struct Device : Handle {};
 struct Context : Handle {};
 struct Stream : Handle {};
 struct Event : Handle {};
-struct Tensor : Handle {};
+struct Tensor : Handle {
+  /// Keeps the memory for consumers of __cuda_array_interface__, who hold only this object.
+  Handle interface_loan;
+};
 struct Rng : Handle {};
 struct Borrow : Handle {
   void *address = nullptr;

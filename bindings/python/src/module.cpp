@@ -25,7 +25,13 @@ NB_MODULE(_native, module) {
   TensorClass tensor = define_tensor(module);
   define_views(tensor);
   define_copies(module, tensor);
-  define_export(tensor);
+  define_dlpack_export(tensor);
+  define_dlpack_batch(module);
+  define_cuda_array(module, tensor);
+  define_arrow(module, tensor);
+  define_buffer(tensor);
+  define_imports(module);
   define_creation(module);
   define_random(module);
+  define_sparse(module);
 }

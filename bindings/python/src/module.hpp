@@ -13,9 +13,18 @@ void define_process(nb::module_ &module);
 TensorClass define_tensor(nb::module_ &module);
 void define_views(TensorClass &tensor);
 void define_copies(nb::module_ &module, TensorClass &tensor);
-void define_export(TensorClass &tensor);
+void define_dlpack_export(TensorClass &tensor);
+void define_dlpack_batch(nb::module_ &module);
+void define_cuda_array(nb::module_ &module, TensorClass &tensor);
+void define_arrow(nb::module_ &module, TensorClass &tensor);
+void define_buffer(TensorClass &tensor);
+void define_imports(nb::module_ &module);
 void define_creation(nb::module_ &module);
 void define_random(nb::module_ &module);
+void define_sparse(nb::module_ &module);
+
+/// The buffer protocol, which a class must have from its start.
+extern const PyType_Slot buffer_slots[];
 
 /// `with` on a device or context pushes it.
 template <class Class>
@@ -43,7 +52,9 @@ void define_repr(Class &type, Describe describe) {
     const bool is_stale = stale != nullptr;
     davit_error_free(stale);
     if (is_stale) return nb::str("<{}, released>").format(name);
-    return nb::str("{}({}, device='{}')").format(name, describe(handle), device_id(handle));
+    const nb::str details = describe(handle);
+    return nb::str("{}({}{}device='{}')")
+        .format(name, details, nb::len(details) > 0 ? ", " : "", device_id(handle));
   });
 }
 

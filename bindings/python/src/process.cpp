@@ -1,6 +1,8 @@
 // What the process holds and how it is tuned: memory accounts, the report, the log and threads.
 #include "module.hpp"
 
+#include <cstring>
+
 namespace davit::python {
 namespace {
 
@@ -14,8 +16,12 @@ void set_log(nb::handle callback, nb::handle level) {
   const davit_log_callback forward = [](void *, davit_log_level severity, const char *message) {
     in_python([=] {
       if (!log_callback) return;
-      nb::borrow(log_callback)(severity == DAVIT_LOG_WARNING ? "warning" : "info",
-                               nb::bytes(message).attr("decode")("utf-8", "replace"));
+      PyObject *function = Py_NewRef(log_callback);
+      const auto length = static_cast<Py_ssize_t>(std::strlen(message));
+      Py_XDECREF(PyObject_CallFunction(function, "sN",
+                                       severity == DAVIT_LOG_WARNING ? "warning" : "info",
+                                       PyUnicode_DecodeUTF8(message, length, "replace")));
+      Py_DECREF(function);
     });
   };
   check(davit_log_set(callback.is_none() ? nullptr : forward, nullptr, most));

@@ -24,9 +24,9 @@ nb::bytes save(const Rng &rng) {
   return nb::bytes(bytes.data(), bytes.size());
 }
 
-Rng load(const nb::bytes &data, handle device) {
-  return make<Rng>(davit_rng_load, to_place(device), static_cast<const uint8_t *>(data.data()),
-                   static_cast<int64_t>(data.size()));
+Rng load(handle data, handle device) {
+  const Bytes bytes(data);
+  return make<Rng>(davit_rng_load, to_place(device), bytes.data(), bytes.size());
 }
 
 /// What every draw has in common: a tensor, new or given, its place in a whole, and a stream.
@@ -59,6 +59,7 @@ public:
     davit_shard shard{};
     if (whole_) shard = {sizeof shard, whole_->data(), origin_->data(), whole_->rank()};
     call(function, rng_, tensor_, parameters..., whole_ ? &shard : nullptr, work_.stream(tensor_));
+    work_.finish();
     return result_;
   }
 
@@ -140,7 +141,7 @@ void define_state(nb::class_<Rng, Handle> &rng) {
            [](const Rng &self) { return nb::make_tuple(save(self), device_id(self)); })
       .def("__setstate__", [](Rng *self, const nb::tuple &state) {
         if (state.size() != 2) refuse_value("this is not the state of a pickled Rng");
-        new (self) Rng(load(nb::cast<nb::bytes>(state[0]), state[1]));
+        new (self) Rng(load(state[0], state[1]));
       });
 }
 

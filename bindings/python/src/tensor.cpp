@@ -23,8 +23,10 @@ void define_borrow(nb::module_ &module) {
     make_now<Device>(davit_device_of, self);
     return from_address(self.address);
   };
-  nb::class_<Borrow, Handle>(module, "Borrow", "A loan of an address, which `with` gives and ends.")
-      .def_prop_ro("address", address)
+  nb::class_<Borrow, Handle> loan(module, "Borrow",
+                                  "A loan of an address, which `with` gives and ends.");
+  define_repr(loan, [](davit_handle) { return nb::str(""); });
+  loan.def_prop_ro("address", address)
       .def(
           "end", [](const Borrow &self) { call(davit_borrow_end, self); },
           "Counts all that the stream now holds as work on the tensor.")
@@ -37,9 +39,14 @@ void define_borrow(nb::module_ &module) {
 TensorClass define_tensor(nb::module_ &module) {
   define_borrow(module);
   TensorClass tensor(module, "Tensor", "A typed, strided view of a shared storage.",
-                     nb::is_weak_referenceable());
+                     nb::is_weak_referenceable(), nb::type_slots(buffer_slots));
   define_repr(tensor, [](davit_handle self) {
-    return nb::str("shape={}, dtype='{}'").format(shape_of(self), dtype_name(info_of(self).dtype));
+    const davit_tensor_info info = info_of(self);
+    const bool is_usual = info.memory == DAVIT_MEMORY_HOST || info.memory == DAVIT_MEMORY_DEVICE;
+    return nb::str("shape={}, dtype='{}'{}{}")
+        .format(shape_of(self), dtype_name(info.dtype),
+                is_usual ? nb::str("") : nb::str(", memory='{}'").format(memory_name(info.memory)),
+                info.is_read_only ? ", readonly=True" : "");
   });
   tensor.def_prop_ro("shape", [](const Tensor &self) { return shape_of(self); })
       .def_prop_ro(

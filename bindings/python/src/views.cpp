@@ -1,4 +1,5 @@
 // Views of a tensor, and Python's indexing in terms of them.
+#include "imports.hpp"
 #include "module.hpp"
 
 #include <algorithm>
@@ -76,7 +77,7 @@ Tensor get_item(const Tensor &tensor, nb::handle index) {
 
 void set_item(const Tensor &tensor, nb::handle index, nb::handle value) {
   const nb::object view = nb::cast(get_item(tensor, index));
-  view.attr(nb::hasattr(value, "__dlpack__") ? "copy_" : "fill_")(value);
+  view.attr(is_array(value) || is_buffer(value) ? "copy_" : "fill_")(value);
 }
 
 Tensor permute(const Tensor &tensor, nb::handle axes) {

@@ -1,53 +1,26 @@
 #include "work.hpp"
 
-#include <dlpack/dlpack.h>
+#include "imports.hpp"
+
+#include <algorithm>
 
 namespace davit::python {
 namespace {
 
-/// The stream that an array's library is now queuing on, or NULL if it is the default or unknown.
-void *current_stream_of(nb::handle array, int32_t index) {
-  const nb::object table = nb::getattr(array.type(), "__dlpack_c_exchange_api__", nb::none());
-  constexpr const char *name = "dlpack_exchange_api";
-  if (!PyCapsule_IsValid(table.ptr(), name)) return nullptr;
-  const auto *api = static_cast<const DLPackExchangeAPI *>(PyCapsule_GetPointer(table.ptr(), name));
-  if (api->header.version.major != DLPACK_MAJOR_VERSION) return nullptr;
-  void *stream = nullptr;
-  if (api->current_work_stream(kDLCUDA, index, &stream) != 0) throw nb::python_error();
-  return stream;
+Device gpu_at(int32_t index) {
+  return make_now<Device>(davit_device_select, "cuda", DAVIT_SELECT_INDEX, index);
 }
 
-nb::object ask_for_capsule(nb::handle array, const nb::dict &keywords) {
-  const nb::object method = array.attr("__dlpack__");
-  try {
-    return method("max_version"_a = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION),
-                  **keywords);
-  } catch (const nb::python_error &error) {
-    // Producers older than DLPack 1.0 do not know the keyword.
-    if (!error.matches(PyExc_TypeError)) throw;
+Stream adopt_in_either(davit_place place, davit_place other, void *raw) {
+  Stream stream;
+  davit_error *error = try_call(davit_stream_adopt, place, raw, stream.out());
+  if (error) {
+    // The first refusal is the one that says what is wrong.
+    davit_error_free(try_call(davit_stream_adopt, other, raw, stream.out()));
+    if (!stream) raise(error);
+    davit_error_free(error);
   }
-  return method(**keywords);
-}
-
-template <class Managed>
-Tensor consume(nb::handle capsule, const char *used_name,
-               davit_error *(*import)(Managed *, davit_stream, davit_tensor *),
-               davit_stream stream) {
-  void *managed = PyCapsule_GetPointer(capsule.ptr(), PyCapsule_GetName(capsule.ptr()));
-  Tensor tensor;
-  // After a failure the capsule keeps its name, and so still frees what it holds.
-  if (davit_error *error = try_call(import, static_cast<Managed *>(managed), stream, tensor.out()))
-    raise(error, true);
-  PyCapsule_SetName(capsule.ptr(), used_name);
-  return tensor;
-}
-
-Tensor import_capsule(nb::handle capsule, davit_stream stream) {
-  if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned"))
-    return consume(capsule, "used_dltensor_versioned", davit_dlpack_import, stream);
-  if (PyCapsule_IsValid(capsule.ptr(), "dltensor"))
-    return consume(capsule, "used_dltensor", davit_dlpack_import_legacy, stream);
-  refuse_type("the result of __dlpack__", "an unused DLPack capsule", capsule);
+  return stream;
 }
 
 } // namespace
@@ -62,64 +35,91 @@ void *to_raw_stream(nb::handle value) {
   return to_address("stream", described[nb::int_(1)]);
 }
 
-Work::Work(nb::handle stream) : is_chosen_(!stream.is_none()) {
+uintptr_t stream_number(davit_stream stream) {
+  if (!stream) return legacy_stream;
+  davit_stream_info info{};
+  info.struct_size = sizeof info;
+  check(davit_stream_get_info(stream, &info));
+  return from_address(info.raw);
+}
+
+std::string Label::text() const {
+  return position < 0 ? name : std::string(name) + "[" + std::to_string(position) + "]";
+}
+
+Work::Work(nb::handle stream) : is_named_(!stream.is_none()), is_chosen_(is_named_) {
+  if (!is_chosen_) return;
   if (nb::isinstance<Stream>(stream))
     stream_ = nb::cast<const Stream &>(stream);
-  else if (is_chosen_)
+  else
     raw_ = to_raw_stream(stream);
+}
+
+davit_tensor Work::operand(Label label, nb::handle array) {
+  if (nb::isinstance<Tensor>(array)) return nb::cast<const Tensor &>(array);
+  Tensor imported = import_any(label, array, *this);
+  if (!imported) refuse_array(label, "an array with __dlpack__ or another protocol", array);
+  return imports_.emplace_back(std::move(imported));
 }
 
 davit_stream Work::stream(davit_place place, davit_place other) {
   if (!raw_) return stream_;
-  davit_error *error = try_call(davit_stream_adopt, place, *raw_, adopted_.out());
-  if (error && other) {
-    davit_error_free(error);
-    error = try_call(davit_stream_adopt, other, *raw_, adopted_.out());
-  }
-  check(error);
+  adopted_ = adopt_in_either(place, other ? other : place, *raw_);
   raw_.reset();
   return stream_ = adopted_;
 }
 
-/// The stream for a producer on a GPU to order its work before: the call's if that is on the same
-/// GPU, else the default one, from which the library orders the rest.
-davit_stream Work::stream_on_gpu(nb::handle array, int32_t index) {
-  if (!is_chosen_) {
-    is_chosen_ = true;
-    if (void *current = current_stream_of(array, index)) raw_ = current;
-  }
+davit_stream Work::stream_for_batch(const std::vector<davit_tensor> &sources, davit_place place) {
+  if (sources.empty()) return 0;
+  if (is_named_ || !stream_) return stream(sources.front(), place);
+  const Device home = make_now<Device>(davit_device_of, stream_);
+  const auto is_there = [&](davit_place one) {
+    return make_now<Device>(davit_device_of, one) == home;
+  };
+  if (!(place && is_there(place)) && !std::ranges::all_of(sources, is_there)) stream_ = 0;
+  return stream_;
+}
+
+davit_stream Work::follow(void *raw, int32_t gpu) {
+  if (from_address(raw) == legacy_stream) raw = nullptr;
+  for (const Owner &owner : owners_)
+    if (owner.raw == raw && owner.gpu == gpu) return owner.stream;
+  // The owner works in the GPU's primary context, or in one that the caller has pushed.
+  owners_.push_back({raw, gpu, raw ? adopt_in_either(gpu_at(gpu), 0, raw) : Stream()});
+  if (!std::exchange(is_chosen_, true)) stream_ = owners_.back().stream;
+  return owners_.back().stream;
+}
+
+davit_stream Work::stream_on(int32_t gpu) {
   if (!raw_ && !stream_) return 0;
-  const Device gpu = make<Device>(davit_device_select, "cuda", DAVIT_SELECT_INDEX, index);
+  const Device device = gpu_at(gpu);
   if (raw_) {
-    if (davit_error *error = try_call(davit_stream_adopt, gpu, *raw_, adopted_.out())) {
-      davit_error_free(error);
-      return 0;
-    }
+    davit_error_free(try_call(davit_stream_adopt, device, *raw_, adopted_.out()));
+    if (!adopted_) return 0;
     raw_.reset();
     stream_ = adopted_;
   }
-  return make_now<Device>(davit_device_of, stream_) == gpu ? stream_ : 0;
+  return make_now<Device>(davit_device_of, stream_) == device ? stream_ : 0;
 }
 
-davit_tensor Work::operand(const char *argument, nb::handle array) {
-  if (nb::isinstance<Tensor>(array)) return nb::cast<const Tensor &>(array);
-  if (!nb::hasattr(array, "__dlpack__"))
-    refuse_type(argument, "a Tensor or an array with __dlpack__", array);
+void Work::prefer(void *raw, davit_place place) {
+  if (std::exchange(is_chosen_, true) || from_address(raw) == legacy_stream) return;
+  adopted_ = make<Stream>(davit_stream_adopt, place, raw);
+  stream_ = adopted_;
+}
 
-  davit_stream stream = 0;
-  nb::dict keywords;
-  if (nb::hasattr(array, "__dlpack_device__")) {
-    const nb::object device = array.attr("__dlpack_device__")();
-    const int64_t type = to_int64("the device type", device[nb::int_(0)]);
-    if (type == kDLCUDA || type == kDLCUDAManaged) {
-      const int64_t index = to_int64("the device id", device[nb::int_(1)]);
-      stream = stream_on_gpu(array, static_cast<int32_t>(index));
-      // 1 is the legacy default stream. Left out, some producers would order nothing.
-      keywords["stream"] =
-          stream ? from_address(read<davit_stream_info>(davit_stream_get_info, stream).raw) : 1;
-    }
-  }
-  return imports_.emplace_back(import_capsule(ask_for_capsule(array, keywords), stream));
+void Work::order(const Owner &owner, davit_stream waiter, davit_stream after) {
+  if (waiter == after) return;
+  const Stream usual = make<Stream>(davit_stream_adopt, gpu_at(owner.gpu), nullptr);
+  call(davit_stream_wait, waiter ? waiter : usual, after ? after : usual);
+}
+
+void Work::make_wait(davit_stream waiter) {
+  for (const Owner &owner : owners_) order(owner, waiter, owner.stream);
+}
+
+void Work::finish() {
+  for (const Owner &owner : owners_) order(owner, owner.stream, stream_);
 }
 
 } // namespace davit::python

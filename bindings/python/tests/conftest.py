@@ -11,6 +11,11 @@ def device(request):
     return davit.device(request.param)
 
 
+def pytest_collection_finish():
+    # What the imports made stays, and going through it twice a test would take most of the time.
+    gc.freeze()
+
+
 def _held():
     gc.collect()
     counts = davit.counts()

@@ -43,6 +43,9 @@ def test_the_parameters_agree():
             is_property = isinstance(getattr(scope, name, None), property)
             if not isinstance(node, ast.FunctionDef) or is_property:
                 continue
+            # A slot has no signature of its own.
+            if name == "__buffer__":
+                continue
             arguments = node.args
             expected = [argument.arg for argument in arguments.args if argument.arg != "self"]
             if arguments.kwonlyargs:

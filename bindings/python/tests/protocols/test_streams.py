@@ -3,42 +3,15 @@
 Nothing here needs a kernel. The stand-in aborts if two streams touch the same bytes unordered.
 """
 
-import ctypes
-
+import driver
 import numpy as np
 import pytest
+from driver import GPU
+from handmade import CUDA, DATA, Handmade, describe, late_on, on_gpu
 
 import davit
 
-pytestmark = pytest.mark.skipif(not davit.devices("cuda"), reason="needs a GPU")
-GPU = "cuda:0"
-DATA = bytes(range(64))
-
-
-class ForeignStream:
-    """A stream made through the driver, as another library would make it."""
-
-    def __init__(self, raw):
-        self.raw = raw
-
-    def __cuda_stream__(self):
-        return 0, self.raw
-
-
-def call_driver(name, version, *arguments):
-    look_up, address = ctypes.CDLL("libcuda.so.1").cuGetProcAddress_v2, ctypes.c_void_p()
-    assert look_up(name, ctypes.byref(address), version, ctypes.c_uint64(0), None) == 0
-    assert ctypes.CFUNCTYPE(ctypes.c_int)(address.value)(*arguments) == 0
-
-
-@pytest.fixture
-def foreign():
-    raw = ctypes.c_void_p()
-    with davit.device(GPU):
-        call_driver(b"cuStreamCreateWithPriority", 5050, ctypes.byref(raw), 1, 0)
-    yield ForeignStream(raw.value)
-    davit.synchronize()
-    call_driver(b"cuStreamDestroy", 4000, raw)
+pytestmark = driver.needs_gpu
 
 
 class Producer:
@@ -57,30 +30,6 @@ class Producer:
         return self.tensor.__dlpack__(stream=stream, max_version=max_version)
 
 
-def producer_with_current_stream(raw):
-    """One whose type has DLPack's C exchange table, of which only the last entry is filled in."""
-
-    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.POINTER(ctypes.c_void_p))
-    def current_work_stream(device_type, device_id, result):
-        result[0] = raw
-        return 0
-
-    version = 1 | 3 << 32
-    table = (ctypes.c_void_p * 7)(
-        version, *[None] * 5, ctypes.cast(current_work_stream, ctypes.c_void_p)
-    )
-    name = b"dlpack_exchange_api"
-    new_capsule = ctypes.PYFUNCTYPE(
-        ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
-    )(("PyCapsule_New", ctypes.pythonapi))
-
-    class WithTable(Producer):
-        kept = (current_work_stream, table, name)
-        __dlpack_c_exchange_api__ = new_capsule(table, name, None)
-
-    return WithTable()
-
-
 def test_a_producer_is_told_the_stream_of_the_call(foreign):
     own, producer = davit.Stream(GPU), Producer()
     for stream in (None, own, foreign, foreign.raw, 0):
@@ -89,12 +38,16 @@ def test_a_producer_is_told_the_stream_of_the_call(foreign):
     assert producer.asked == [1, own.raw, foreign.raw, foreign.raw, 1]
 
 
-def test_a_call_with_no_stream_follows_the_producers_current_one(foreign):
-    own, producer = davit.Stream(GPU), producer_with_current_stream(foreign.raw)
-    assert davit.from_dlpack(producer, device="cpu").tobytes() == DATA
-    assert davit.from_dlpack(producer, stream=own).tobytes() == DATA
-    assert str(davit.zeros_like(producer, device="cpu").device) == "cpu"
-    assert producer.asked[:2] == [foreign.raw, own.raw]
+@pytest.mark.parametrize("make_stream", [lambda: None, lambda: 0, lambda: davit.Stream(GPU)])
+def test_a_current_stream_is_found_in_the_cuda_array_interface(foreign, make_stream):
+    seen, zeros = on_gpu(bytes(64)), on_gpu(bytes(64))
+    owner, _source = late_on(foreign.raw)
+    producer = Handmade(describe(owner.address, (64,), dtype=(1, 8, 1), device=(CUDA, 0)))
+    producer.__cuda_array_interface__ = {"stream": foreign.raw}
+    seen.copy_(producer, stream=make_stream())
+    driver.copy(owner.address, zeros.address, 64, foreign.raw)
+    davit.synchronize()
+    assert seen.tobytes() == DATA
 
 
 def test_a_stream_may_be_of_either_side_of_a_copy(foreign):
@@ -113,13 +66,37 @@ def test_a_producer_is_never_told_another_gpus_stream():
     assert producer.asked == [1, 1]
 
 
-def test_an_export_takes_the_streams_that_the_standard_allows(foreign):
-    tensor = Producer().tensor
-    for stream in (None, -1, 1, 2, foreign.raw):
-        assert "dltensor" in repr(tensor.__dlpack__(stream=stream))
-    for stream in (0, -2):
-        with pytest.raises(ValueError, match=f"stream is {stream}"):
-            tensor.__dlpack__(stream=stream)
+@pytest.mark.parametrize("number", [None, 1, 2, "foreign"])
+def test_an_export_is_ready_on_the_consumers_stream(foreign, number):
+    number = foreign.raw if number == "foreign" else number
+    own, source = davit.Stream(GPU), on_gpu()
+    tensor, seen = on_gpu(bytes(64)), on_gpu(bytes(64))
+    driver.delay(own.raw)
+    tensor.copy_(source, stream=own).__dlpack__(stream=number)
+    driver.copy(seen.address, tensor.address, 64, number)
+    assert seen.tobytes(stream=number) == DATA
+
+
+def test_an_export_with_no_order_adds_no_wait():
+    own, source, tensor = davit.Stream(GPU), on_gpu(), on_gpu()
+    driver.delay(own.raw, 0.5)
+    tensor.copy_(source, stream=own).__dlpack__(stream=-1)
+    davit.Stream.adopt(0, GPU).synchronize()
+    assert not own.done()
+
+
+@pytest.mark.parametrize("number", [0, -2])
+def test_an_export_refuses_the_streams_that_the_standard_rules_out(number):
+    with pytest.raises(ValueError, match=f"stream is {number}"):
+        on_gpu().__dlpack__(stream=number)
+
+
+def test_a_foreign_stream_can_be_waited_for(foreign):
+    for wait_for in (lambda: foreign, lambda: davit.Event(foreign)):
+        own, (tensor, _source) = davit.Stream(GPU), late_on(foreign.raw)
+        with davit.device(GPU):
+            own.wait(wait_for())
+        assert tensor.tobytes(stream=own) == DATA
 
 
 def test_gpu_memory_reaches_numpy_only_as_a_copy_that_was_asked_for():
@@ -129,6 +106,8 @@ def test_gpu_memory_reaches_numpy_only_as_a_copy_that_was_asked_for():
         np.from_dlpack(tensor, device="cpu", copy=False)
     with pytest.raises(TypeError, match="cpu"):
         np.asarray(tensor)
+    with pytest.raises(BufferError, match="device memory"):
+        memoryview(tensor)
 
 
 @pytest.mark.parametrize(("memory", "device_type"), [("pinned", 3), ("managed", 13)])

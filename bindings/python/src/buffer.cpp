@@ -1,0 +1,173 @@
+// Python's buffer protocol in both directions, and NumPy's view of a tensor through it.
+#include "imports.hpp"
+#include "module.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+
+namespace davit::python {
+namespace {
+
+struct Format {
+  const char *code;
+  davit_dtype dtype;
+};
+
+constexpr bool has_wide_long = sizeof(long) == sizeof(int64_t);
+
+// NumPy tells long from long long, and its int64 is the first of them that is wide enough.
+constexpr std::array<Format, 14> formats{{{"?", DAVIT_BOOL},
+                                          {"b", DAVIT_INT8},
+                                          {"h", DAVIT_INT16},
+                                          {"i", DAVIT_INT32},
+                                          {has_wide_long ? "l" : "q", DAVIT_INT64},
+                                          {"B", DAVIT_UINT8},
+                                          {"H", DAVIT_UINT16},
+                                          {"I", DAVIT_UINT32},
+                                          {has_wide_long ? "L" : "Q", DAVIT_UINT64},
+                                          {"e", DAVIT_FLOAT16},
+                                          {"f", DAVIT_FLOAT32},
+                                          {"d", DAVIT_FLOAT64},
+                                          {"Zf", DAVIT_COMPLEX64},
+                                          {"Zd", DAVIT_COMPLEX128}}};
+
+int64_t item_size(davit_dtype dtype) { return int64_t{dtype >> 8U & 0xFFU} * (dtype >> 16U) / 8; }
+
+/// The struct module's name for a type, or NULL.
+const char *format_of(davit_dtype dtype) {
+  const auto *found = std::ranges::find(formats, dtype, &Format::dtype);
+  return found == formats.end() ? nullptr : found->code;
+}
+
+/// The type of a buffer's items, or 0. An integer's code does not fix its width, so the size does.
+davit_dtype dtype_of(const Py_buffer &view) {
+  std::string_view code = view.format ? view.format : "B";
+  const char native = std::endian::native == std::endian::little ? '<' : '>';
+  if (code.starts_with('@') || code.starts_with('=') || code.starts_with(native))
+    code.remove_prefix(1);
+  const auto family = [](std::string_view name) -> std::string_view {
+    if (name.size() == 1 && name.find_first_of("bhilqn") == 0) return "b";
+    if (name.size() == 1 && name.find_first_of("BHILQNc") == 0) return "B";
+    return name == "F" ? "Zf" : name == "D" ? "Zd" : name;
+  };
+  for (const Format &format : formats)
+    if (family(format.code) == family(code) && item_size(format.dtype) == view.itemsize)
+      return format.dtype;
+  return 0;
+}
+
+/// What a consumer's Py_buffer points to.
+struct Loan {
+  Borrow borrow;
+  std::vector<Py_ssize_t> shape, strides;
+};
+
+void require_order(const Py_buffer &view, int flags) {
+  const auto asks = [&](int request) { return (flags & request) == request; };
+  const char order = asks(PyBUF_C_CONTIGUOUS) || !asks(PyBUF_STRIDES) ? 'C'
+                     : asks(PyBUF_F_CONTIGUOUS)                       ? 'F'
+                     : asks(PyBUF_ANY_CONTIGUOUS)                     ? 'A'
+                                                                      : '\0';
+  if (order && !PyBuffer_IsContiguous(&view, order))
+    refuse_exchange("the tensor is not contiguous in the order that the consumer needs");
+}
+
+void lend(nb::handle object, Py_buffer &view, int flags) {
+  const davit_tensor tensor = to_place(object);
+  const davit_tensor_info info = info_of(tensor);
+  const char *format = format_of(info.dtype);
+  const int64_t size = item_size(info.dtype);
+  const bool is_typed = (flags & PyBUF_FORMAT) != 0;
+  if (size == 0 || (is_typed && !format))
+    refuse_exchange(std::string("the buffer protocol has no name for ") + dtype_name(info.dtype) +
+                    "; view it as an integer type");
+
+  auto loan = std::make_unique<Loan>();
+  for (int32_t axis = 0; axis < info.rank; ++axis) {
+    loan->shape.push_back(info.shape[axis]);
+    loan->strides.push_back(info.strides[axis] * size);
+  }
+  view = {};
+  view.len = info.byte_count;
+  view.itemsize = size;
+  view.readonly = info.is_read_only;
+  view.ndim = info.rank;
+  view.format = is_typed ? const_cast<char *>(format) : nullptr;
+  view.shape = loan->shape.data();
+  view.strides = loan->strides.data();
+  require_order(view, flags);
+  if ((flags & PyBUF_STRIDES) != PyBUF_STRIDES) view.strides = nullptr;
+  if ((flags & PyBUF_ND) == 0) {
+    view.shape = nullptr;
+    view.ndim = 1;
+  }
+
+  const bool writes = !info.is_read_only || (flags & PyBUF_WRITABLE) != 0;
+  check_exchange(try_call(davit_tensor_borrow, tensor,
+                          DAVIT_BORROW_HOST | flag(writes, DAVIT_BORROW_WRITE), 0U, &view.buf,
+                          loan->borrow.out()));
+  // NumPy takes NULL as a request to allocate.
+  if (!view.buf) view.buf = loan.get();
+  view.internal = loan.release();
+  view.obj = object.inc_ref().ptr();
+}
+
+int get_buffer(PyObject *object, Py_buffer *view, int flags) {
+  view->obj = nullptr;
+  return as_status([&] { lend(object, *view, flags); });
+}
+
+void release_buffer(PyObject *, Py_buffer *view) { delete static_cast<Loan *>(view->internal); }
+
+/// NumPy tries the buffer protocol first and hides its refusals, which this brings out.
+nb::object to_numpy(nb::handle_t<Tensor> tensor, nb::handle dtype, nb::handle copy) {
+  if (!info_of(to_place(tensor)).is_host_accessible)
+    throw nb::type_error("NumPy cannot see a GPU's memory; call to(\"cpu\") first");
+  const nb::object view = nb::handle(&PyMemoryView_Type)(tensor);
+  return nb::module_::import_("numpy").attr("asarray")(view, dtype, "copy"_a = copy);
+}
+
+} // namespace
+
+const PyType_Slot buffer_slots[] = {{Py_bf_getbuffer, reinterpret_cast<void *>(get_buffer)},
+                                    {Py_bf_releasebuffer, reinterpret_cast<void *>(release_buffer)},
+                                    {0, nullptr}};
+
+bool is_buffer(nb::handle object) {
+  return PyObject_CheckBuffer(object.ptr()) &&
+         (PySequence_Check(object.ptr()) || !PyNumber_Check(object.ptr()));
+}
+
+Tensor import_buffer(Label label, nb::handle object) {
+  if (!is_buffer(object)) return {};
+  // One of our own, which nobody else can release.
+  const nb::object owner = nb::handle(&PyMemoryView_Type)(object);
+  const Py_buffer &view = *PyMemoryView_GET_BUFFER(owner.ptr());
+  const davit_dtype dtype = dtype_of(view);
+  if (!dtype)
+    refuse_exchange(label.text() + " has the format '" + view.format +
+                    "', which is no number in this machine's byte order");
+  if (view.suboffsets) refuse_exchange(label.text() + " is a buffer of pointers to its rows");
+
+  const std::vector<int64_t> shape(view.shape, view.shape + view.ndim);
+  std::vector<int64_t> strides;
+  for (int axis = 0; axis < view.ndim; ++axis) {
+    if (view.strides[axis] % view.itemsize != 0 && shape[axis] > 1)
+      refuse_exchange(label.text() + " has a stride of " + std::to_string(view.strides[axis]) +
+                      " bytes, which is no whole number of " + dtype_name(dtype));
+    strides.push_back(view.strides[axis] / view.itemsize);
+  }
+  Tensor tensor = make_now<Tensor>(
+      davit_tensor_wrap, 0U, DAVIT_MEMORY_HOST, view.buf, dtype, shape.data(), strides.data(),
+      view.ndim, flag(view.readonly != 0, DAVIT_TENSOR_READ_ONLY), 0U, drop_reference, owner.ptr());
+  owner.inc_ref();
+  return tensor;
+}
+
+void define_buffer(TensorClass &tensor) {
+  tensor.def("__array__", to_numpy, optional("dtype"), optional("copy"));
+}
+
+} // namespace davit::python

@@ -1,0 +1,178 @@
+// Importing through DLPack, one array or a batch, in order with each producer's stream.
+#include "module.hpp"
+#include "offer.hpp"
+
+namespace davit::python {
+namespace {
+
+Tensor read_only(const Tensor &tensor) {
+  const davit_tensor_info info = info_of(tensor);
+  return make_now<Tensor>(davit_tensor_view, tensor, info.shape, info.strides, info.rank, 0,
+                          DAVIT_TENSOR_READ_ONLY);
+}
+
+/// DLPack has no way to ask for it, but CuPy's CUDA array interface names its current stream.
+void *stream_in_interface(nb::handle array) {
+  static const nb::handle name = interned("__cuda_array_interface__");
+  // A type that NumPy lacks makes some producers fail, and DLPack may still carry it.
+  const nb::object interface = nb::getattr(array, name, nb::none());
+  if (!nb::isinstance<nb::dict>(interface)) return nullptr;
+  const nb::object stream = interface.attr("get")("stream");
+  return stream.is_none() ? nullptr : to_address("the interface's stream", stream);
+}
+
+/// One entry of a batch, ready on the batch's stream if it is on a GPU.
+Offer offer_for_batch(const Producer &producer, int32_t device_type, bool is_gpu_batch,
+                      davit_stream stream) {
+  if (!is_gpu_batch) return producer.offer(std::nullopt);
+  try {
+    return producer.offer(stream_number(stream));
+  } catch (const nb::python_error &error) {
+    // One that did not name its device may be on the CPU, where a stream is an error.
+    if (device_type != 0 || !error.matches(PyExc_Exception)) throw;
+    Offer offer = producer.offer(std::nullopt);
+    if (offer.gpu()) throw;
+    return offer;
+  }
+}
+
+class Batch {
+public:
+  Batch(nb::handle sources, nb::handle device, nb::handle stream)
+      : arrays_(sources), place_(to_place(device)), work_(stream) {}
+
+  nb::list import() {
+    survey();
+    check_devices();
+    offers_.reserve(producers_.size());
+    for (size_t i = 0; i < producers_.size(); ++i) at_entry(i, [&] { collect(i); });
+    return accept();
+  }
+
+private:
+  static Label label(size_t i) { return {"sources", static_cast<int64_t>(i)}; }
+
+  /// A producer's own error passes through, with a note where Python has them.
+  template <class Body>
+  static void at_entry(size_t i, const Body &body) {
+    try {
+      body();
+    } catch (const nb::python_error &error) {
+      if (nb::hasattr(error.value(), "add_note"))
+        error.value().attr("add_note")(("while importing " + label(i).text()).c_str());
+      throw;
+    }
+  }
+
+  void survey() {
+    for (size_t i = 0; i < arrays_.size(); ++i) {
+      const nb::handle array = arrays_[i];
+      const Producer &producer = producers_.emplace_back(label(i), array);
+      if (!producer.speaks_dlpack()) refuse_array(label(i), "an array with __dlpack__", array);
+      at_entry(i, [&] {
+        const auto [type, id] = producer.device();
+        types_.push_back(type);
+        ids_.push_back(id);
+      });
+    }
+  }
+
+  void check_devices() {
+    const auto device_with = [&](davit_stream stream) {
+      return make<Device>(davit_dlpack_check_batch, types_.data(), ids_.data(),
+                          static_cast<int64_t>(types_.size()), place_, stream);
+    };
+    // A foreign stream does not say where it is, so it is looked for where the batch is.
+    stream_ = work_.stream(place_                       ? place_
+                           : work_.has_foreign_stream() ? device_with(0)
+                                                        : Device());
+    const Device device = device_with(stream_);
+    is_on_gpu_ = device && read<davit_device_info>(davit_device_get_info, device).is_gpu;
+  }
+
+  void collect(size_t i) {
+    const Producer &producer = producers_[i];
+    std::optional<Offer> offer = producer.offer_from_table();
+    if (!offer) {
+      offers_.push_back(offer_for_batch(producer, types_[i], is_on_gpu_, stream_));
+      return;
+    }
+    if (const auto gpu = offer->gpu()) owners_.follow(producer.current_stream(*gpu), *gpu);
+    offers_.push_back(std::move(*offer));
+  }
+
+  nb::list accept() {
+    owners_.make_wait(stream_);
+    std::vector<DLManagedTensorVersioned *> managed;
+    std::vector<DLManagedTensor *> legacy;
+    for (const Offer &offer : offers_) {
+      managed.push_back(offer.managed());
+      legacy.push_back(offer.legacy());
+    }
+    std::vector<davit_tensor> handles(offers_.size());
+    check_exchange(try_call(davit_dlpack_import_batch, managed.data(), legacy.data(),
+                            static_cast<int64_t>(handles.size()), place_, stream_, handles.data()));
+    for (Offer &offer : offers_) offer.accept();
+    nb::list tensors = own_all<Tensor>(handles);
+    for (size_t i = 0; i < legacy.size(); ++i)
+      if (legacy[i] && producers_[i].is_immutable())
+        tensors[i] = read_only(nb::cast<const Tensor &>(tensors[i]));
+    return tensors;
+  }
+
+  // A tuple keeps a generator's items alive, and a list's while another thread changes it.
+  nb::tuple arrays_;
+  davit_place place_;
+  Work work_;
+  /// The streams of the producers whose tables order nothing.
+  Work owners_;
+  davit_stream stream_ = 0;
+  bool is_on_gpu_ = false;
+  std::vector<Producer> producers_;
+  std::vector<int32_t> types_, ids_;
+  std::vector<Offer> offers_;
+};
+
+} // namespace
+
+Tensor import_dlpack(Label label, nb::handle array, Work &work) {
+  const Producer producer(label, array);
+  if (!producer.speaks_dlpack()) return {};
+  if (std::optional<Offer> offer = producer.offer_from_table()) {
+    const auto gpu = offer->gpu();
+    return offer->import(gpu ? work.follow(producer.current_stream(*gpu), *gpu) : 0);
+  }
+
+  const auto [type, gpu] = producer.device();
+  davit_stream stream = 0;
+  std::optional<uintptr_t> number;
+  if (type == kDLCUDA || type == kDLCUDAManaged) {
+    void *current = producer.is_immutable() ? nullptr : stream_in_interface(array);
+    stream = current ? work.follow(current, gpu) : work.stream_on(gpu);
+    // Left out, some producers would order nothing.
+    number = stream_number(stream);
+  }
+  Offer offer = producer.offer(number);
+  const bool must_not_change = offer.legacy() && producer.is_immutable();
+  Tensor tensor = offer.import(stream);
+  if (must_not_change) return read_only(tensor);
+  return tensor;
+}
+
+Tensor import_capsule(nb::handle capsule, Work &work) {
+  Offer offer(capsule);
+  const auto gpu = offer.gpu();
+  return offer.import(gpu ? work.stream_on(*gpu) : 0);
+}
+
+void define_dlpack_batch(nb::module_ &module) {
+  module.def(
+      "from_dlpack_batch",
+      [](nb::handle sources, nb::handle device, nb::handle stream) {
+        return Batch(sources, device, stream).import();
+      },
+      "sources"_a, optional("device"), nb::kw_only(), optional("stream"),
+      "Tensors over arrays that are all on one device, with no copy: all of them, or none.");
+}
+
+} // namespace davit::python

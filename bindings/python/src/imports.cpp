@@ -1,0 +1,117 @@
+// Choosing a protocol for a foreign array, and the functions that import one.
+#include "imports.hpp"
+
+#include "module.hpp"
+
+#include <nanobind/stl/optional.h>
+
+namespace davit::python {
+namespace {
+
+using nb::handle;
+using Copying = std::optional<bool>;
+
+/// The tensor itself if that is all that was asked for, and else what `to` makes of it.
+Tensor convert(Tensor source, davit_place place, davit_dtype dtype, Copying copy, Work &work) {
+  if (!place && dtype == DAVIT_DTYPE_SAME && copy != true) return source;
+  Tensor result = make<Tensor>(davit_tensor_to, source, place, DAVIT_MEMORY_DEFAULT, dtype,
+                               flag(copy == true, DAVIT_COPY_ALWAYS), work.stream(source, place));
+  if (info_of(result).storage_id == info_of(source).storage_id) return result;
+  work.finish();
+  if (copy == false)
+    refuse_exchange("copy is False, but the device or dtype asked for takes a copy");
+  return result;
+}
+
+/// A handle of its own to the same view.
+Tensor same_view(handle tensor) {
+  return make_now<Tensor>(davit_tensor_to, to_place(tensor), 0U, DAVIT_MEMORY_DEFAULT,
+                          DAVIT_DTYPE_SAME, 0U, 0U);
+}
+
+Tensor from_dlpack(handle source, handle device, Copying copy, handle stream) {
+  Work work(stream);
+  const davit_place place = to_place(device);
+  Tensor tensor = nb::isinstance<Tensor>(source)       ? same_view(source)
+                  : PyCapsule_CheckExact(source.ptr()) ? import_capsule(source, work)
+                                                       : import_dlpack("source", source, work);
+  if (!tensor) refuse_array("source", "an array with __dlpack__", source);
+  return convert(std::move(tensor), place, DAVIT_DTYPE_SAME, copy, work);
+}
+
+Tensor asarray(handle source, handle dtype, handle device, Copying copy, handle stream) {
+  Work work(stream);
+  const davit_place place = to_place(device);
+  const davit_dtype type = to_dtype(dtype, DAVIT_DTYPE_SAME);
+  if (Tensor tensor = nb::isinstance<Tensor>(source)
+                          ? same_view(source)
+                          : import_any("source", source, work, copy != false))
+    return convert(std::move(tensor), place, type, copy, work);
+
+  // Lists and numbers are on no device, so they go where a new tensor would.
+  const nb::object array = nb::module_::import_("numpy").attr("asarray")(source, "copy"_a = copy);
+  const bool is_our_stream = !place && nb::isinstance<Stream>(stream);
+  const Context home = make<Context>(davit_context_of, is_our_stream ? to_place(stream) : place);
+  return convert(import_dlpack("source", array, work), home, type,
+                 copy == true ? std::nullopt : copy, work);
+}
+
+} // namespace
+
+Tensor import_any(Label label, handle array, Work &work, bool may_copy) {
+  // pyarrow's DLPack knows no booleans, no tensors and no GPU.
+  if (!is_from(array, "pyarrow"))
+    if (Tensor tensor = import_dlpack(label, array, work)) return tensor;
+  if (Tensor tensor = import_cuda_array(label, array, work)) return tensor;
+  if (Tensor tensor = import_arrow(array, work, may_copy)) return tensor;
+  return import_buffer(label, array);
+}
+
+bool is_array(handle object) {
+  // Some libraries do work to give the CUDA array interface, so their type is asked first.
+  for (const handle holder : {object.type(), object})
+    for (const char *name : {"__dlpack__", "__cuda_array_interface__", "__arrow_c_device_array__",
+                             "__arrow_c_array__"})
+      if (nb::hasattr(holder, name)) return !object.is_type();
+  return false;
+}
+
+bool is_from(handle object, std::string_view library) {
+  static const handle module = interned("__module__");
+  const nb::object name = find_attribute(object.type(), module);
+  return name.is_valid() && nb::isinstance<nb::str>(name) &&
+         std::string_view(nb::borrow<nb::str>(name).c_str()).starts_with(library);
+}
+
+void require_plain(Label label, nb::handle array) {
+  static const nb::handle requires_grad = interned("requires_grad"), is_conj = interned("is_conj"),
+                          is_neg = interned("is_neg");
+  const nb::object tracked = find_attribute(array, requires_grad);
+  if (!tracked.is_valid()) return;
+  const auto answers_yes = [&](nb::handle question) {
+    const nb::object method = find_attribute(array, question);
+    return method.is_valid() && method().is(Py_True);
+  };
+  if (tracked.is(Py_True))
+    refuse_exchange(label.text() + " requires gradients, which Davit cannot track; use detach()");
+  if (answers_yes(is_conj))
+    refuse_exchange(label.text() + " is conjugated, but its memory is not; use resolve_conj()");
+  if (answers_yes(is_neg))
+    refuse_exchange(label.text() + " is negated, but its memory is not; use resolve_neg()");
+}
+
+void refuse_array(Label label, const char *expected, handle value) {
+  raise("NotAnArrayError", "INVALID_ARGUMENT",
+        label.text() + " must be " + expected + ", not " + nb::inst_name(value).c_str());
+}
+
+void define_imports(nb::module_ &module) {
+  module.def("from_dlpack", from_dlpack, "source"_a, nb::kw_only(), optional("device"),
+             optional("copy"), optional("stream"), "A tensor over another library's array.");
+  module.def("asarray", asarray, "source"_a, optional("dtype"), optional("device"), nb::kw_only(),
+             optional("copy"), optional("stream"),
+             "A tensor over an array of any protocol. Lists and numbers are read by NumPy.");
+  module.def("_is_array", is_array, "value"_a.none());
+}
+
+} // namespace davit::python

@@ -1,0 +1,158 @@
+#include "offer.hpp"
+
+namespace davit::python {
+namespace {
+
+/// Stands in for a producer's struct. The library may call a deleter on any thread and at any time,
+/// and CuPy's, for one, enters Python without asking whether it is still there.
+template <class Managed>
+struct Guard {
+  static Managed *around(Managed *original) {
+    if constexpr (!is_legacy<Managed>)
+      if (original->version.major != DLPACK_MAJOR_VERSION) return original;
+    // The library knows its own exports by their deleter, and shares their storage.
+    if (!original->deleter || original->deleter == own_deleter<Managed>) return original;
+    auto *guard = new Guard{*original, original};
+    guard->managed.manager_ctx = guard;
+    guard->managed.deleter = give_back;
+    return &guard->managed;
+  }
+
+  static Managed *remove(Managed *managed) {
+    if (managed->deleter != give_back) return managed;
+    const auto *guard = static_cast<Guard *>(managed->manager_ctx);
+    Managed *original = guard->original;
+    delete guard;
+    return original;
+  }
+
+  static void give_back(Managed *managed) {
+    in_python([original = remove(managed)] { original->deleter(original); });
+  }
+
+  Managed managed;
+  Managed *original;
+};
+
+/// Renames the capsule at once, so that neither another thread nor another entry can take it too.
+template <class Managed>
+Managed *take(nb::handle capsule) {
+  if (!PyCapsule_IsValid(capsule.ptr(), capsule_name<Managed>)) return nullptr;
+  Managed *managed = Guard<Managed>::around(
+      static_cast<Managed *>(PyCapsule_GetPointer(capsule.ptr(), capsule_name<Managed>)));
+  PyCapsule_SetName(capsule.ptr(), used_capsule_name<Managed>);
+  return managed;
+}
+
+template <class Managed>
+void put_back(Managed *managed, nb::handle capsule) {
+  if (!managed) return;
+  managed = Guard<Managed>::remove(managed);
+  if (capsule.is_valid())
+    PyCapsule_SetName(capsule.ptr(), capsule_name<Managed>);
+  else if (managed->deleter)
+    managed->deleter(managed);
+}
+
+const DLPackExchangeAPI *table_of(nb::handle array) {
+  static const nb::handle name = interned(table_attribute);
+  const nb::object capsule = find_attribute(array.type(), name);
+  if (!PyCapsule_IsValid(capsule.ptr(), table_capsule_name)) return nullptr;
+  const auto *header = static_cast<const DLPackExchangeAPIHeader *>(
+      PyCapsule_GetPointer(capsule.ptr(), table_capsule_name));
+  while (header && header->version.major != DLPACK_MAJOR_VERSION) header = header->prev_api;
+  return reinterpret_cast<const DLPackExchangeAPI *>(header);
+}
+
+} // namespace
+
+Offer::Offer(nb::handle capsule)
+    : capsule_(nb::borrow(capsule)), managed_(take<DLManagedTensorVersioned>(capsule)),
+      legacy_(take<DLManagedTensor>(capsule)) {
+  if (!managed_ && !legacy_) refuse_type("the export", "an unused DLPack capsule", capsule);
+}
+
+Offer::Offer(DLManagedTensorVersioned *managed)
+    : managed_(Guard<DLManagedTensorVersioned>::around(managed)) {}
+
+Offer::Offer(Offer &&other) noexcept
+    : capsule_(std::move(other.capsule_)), managed_(std::exchange(other.managed_, nullptr)),
+      legacy_(std::exchange(other.legacy_, nullptr)) {}
+
+Offer::~Offer() {
+  put_back(managed_, capsule_);
+  put_back(legacy_, capsule_);
+}
+
+std::optional<int32_t> Offer::gpu() const {
+  if (managed_ && managed_->version.major != DLPACK_MAJOR_VERSION) return std::nullopt;
+  const DLDevice &device = managed_ ? managed_->dl_tensor.device : legacy_->dl_tensor.device;
+  return device.device_type == kDLCUDA ? std::optional(device.device_id) : std::nullopt;
+}
+
+Tensor Offer::import(davit_stream stream) {
+  Tensor tensor;
+  // With the GIL: it takes less time than handing that to another thread would.
+  check_exchange(managed_ ? davit_dlpack_import(managed_, stream, tensor.out())
+                          : davit_dlpack_import_legacy(legacy_, stream, tensor.out()));
+  accept();
+  return tensor;
+}
+
+void Offer::accept() {
+  managed_ = nullptr;
+  legacy_ = nullptr;
+}
+
+Producer::Producer(Label label, nb::handle array)
+    : array_(array), table_(nb::isinstance<Tensor>(array) ? nullptr : table_of(array)) {
+  static const nb::handle name = interned("__dlpack__");
+  if (!table_) method_ = find_attribute(array, name);
+  if (speaks_dlpack()) require_plain(label, array);
+}
+
+std::pair<int32_t, int32_t> Producer::device() const {
+  static const nb::handle name = interned("__dlpack_device__");
+  const nb::object method = find_attribute(array_, name);
+  if (!method.is_valid()) return {0, 0};
+  const nb::object device = method();
+  return {to_int32("the device type", device[nb::int_(0)]),
+          to_int32("the device id", device[nb::int_(1)])};
+}
+
+std::optional<Offer> Producer::offer_from_table() const {
+  if (!table_) return std::nullopt;
+  DLManagedTensorVersioned *managed = nullptr;
+  if (table_->managed_tensor_from_py_object_no_sync(array_.ptr(), &managed) == 0)
+    return Offer(managed);
+  // __dlpack__ says more clearly what is wrong.
+  if (!nb::hasattr(array_.type(), "__dlpack__")) throw nb::python_error();
+  PyErr_Clear();
+  return std::nullopt;
+}
+
+void *Producer::current_stream(int32_t gpu) const {
+  void *stream = nullptr;
+  if (table_->current_work_stream(kDLCUDA, gpu, &stream) != 0) throw nb::python_error();
+  return stream;
+}
+
+Offer Producer::offer(std::optional<uintptr_t> stream) const {
+  const nb::object method = method_.is_valid() ? method_ : nb::getattr(array_, "__dlpack__");
+  nb::dict keywords;
+  if (stream) keywords["stream"] = *stream;
+  // Our own reversed views would come as copies.
+  if (nb::isinstance<Tensor>(array_)) keywords["copy"] = false;
+  nb::object capsule;
+  try {
+    capsule = method("max_version"_a = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION),
+                     **keywords);
+  } catch (const nb::python_error &error) {
+    // Producers older than DLPack 1.0 do not know the keyword.
+    if (!error.matches(PyExc_TypeError)) throw;
+    capsule = method(**keywords);
+  }
+  return Offer(capsule);
+}
+
+} // namespace davit::python

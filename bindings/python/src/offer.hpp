@@ -1,0 +1,62 @@
+// Getting a DLPack struct out of a Python object, and holding it until the library accepts it.
+#pragma once
+
+#include "dlpack.hpp"
+#include "imports.hpp"
+
+namespace davit::python {
+
+/// A producer's struct. Unless it is accepted, it goes back to the producer with this object.
+class Offer {
+public:
+  /// From an unused capsule.
+  explicit Offer(nb::handle capsule);
+  /// From a C exchange table.
+  explicit Offer(DLManagedTensorVersioned *managed);
+  Offer(Offer &&other) noexcept;
+  ~Offer();
+
+  /// Exactly one of these is not NULL.
+  DLManagedTensorVersioned *managed() const { return managed_; }
+  DLManagedTensor *legacy() const { return legacy_; }
+  /// The index of its GPU, if it is in a GPU's own memory.
+  std::optional<int32_t> gpu() const;
+
+  /// Imports it, as data that is ready on `stream`.
+  Tensor import(davit_stream stream);
+  /// Says that the library has taken it over.
+  void accept();
+
+private:
+  nb::object capsule_;
+  DLManagedTensorVersioned *managed_ = nullptr;
+  DLManagedTensor *legacy_ = nullptr;
+};
+
+/// Another library's array, as far as DLPack goes.
+class Producer {
+public:
+  /// Refuses an array whose values are not simply those in its memory.
+  Producer(Label label, nb::handle array);
+
+  bool speaks_dlpack() const { return table_ || method_.is_valid(); }
+  /// What __dlpack_device__ says. The type is 0 if there is no such method.
+  std::pair<int32_t, int32_t> device() const;
+
+  /// Through the C exchange table, if there is one that serves this array. It orders nothing.
+  std::optional<Offer> offer_from_table() const;
+  /// With a table: the stream that the library is now queuing on.
+  void *current_stream(int32_t gpu) const;
+  /// Through __dlpack__, which orders the producer's work before the stream.
+  Offer offer(std::optional<uintptr_t> stream) const;
+
+  /// Whether the array must not change, though DLPack's older struct cannot say so.
+  bool is_immutable() const { return is_from(array_, "jax") || is_from(array_, "pyarrow"); }
+
+private:
+  nb::handle array_;
+  const DLPackExchangeAPI *table_;
+  nb::object method_;
+};
+
+} // namespace davit::python

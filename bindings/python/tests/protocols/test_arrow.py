@@ -1,0 +1,186 @@
+"""Arrow's PyCapsule interface: with pyarrow on the CPU, and by hand on a GPU."""
+
+import ctypes
+
+import driver
+import numpy as np
+import pytest
+from driver import GPU, needs_gpu
+from handmade import DATA, capsule_pointer, on_gpu
+from numpy.testing import assert_array_equal
+
+import davit
+
+pa = pytest.importorskip("pyarrow", reason="pyarrow is not installed")
+
+DTYPES = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+DTYPES += ["float16", "float32", "float64"]
+
+
+class Only:
+    """An object with just one of another's methods."""
+
+    def __init__(self, source, name):
+        setattr(self, name, getattr(source, name))
+
+
+both_forms = pytest.mark.parametrize("form", ["__arrow_c_array__", "__arrow_c_device_array__"])
+
+
+@both_forms
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_column_crosses_both_ways_without_a_copy(dtype, form):
+    values = np.arange(11).astype(dtype)
+    column = pa.array(values)[3:]
+    tensor = davit.asarray(Only(column, form))
+    assert (tensor.address, tensor.dtype, tensor.readonly) == (values[3:].ctypes.data, dtype, True)
+    assert_array_equal(np.from_dlpack(tensor), values[3:], strict=True)
+    back = pa.array(Only(tensor, form))
+    back.validate(full=True)
+    assert (back.buffers()[1].address, back.to_pylist()) == (tensor.address, column.to_pylist())
+    assert pa.field(tensor).type == back.type == column.type
+
+
+@pytest.mark.parametrize("axes", [(0, 1, 2, 3), (0, 3, 2, 1), (0, 3, 1, 2)])
+def test_more_axes_are_a_fixed_shape_tensor(axes):
+    values = np.arange(120, dtype=np.float32).reshape(5, 2, 3, 4).transpose(axes)
+    column = pa.array(davit.from_dlpack(values))
+    assert isinstance(column, pa.FixedShapeTensorArray)
+    assert pa.field(davit.from_dlpack(values)).type == column.type
+    assert column.storage.values.buffers()[1].address == values.ctypes.data
+    assert column.type.shape == [2, 3, 4]
+    assert (column.type.permutation or [0, 1, 2]) == [axis - 1 for axis in axes[1:]]
+    assert_array_equal(davit.from_arrow(column[2:]), values[2:], strict=True)
+
+
+def test_pyarrows_own_tensors_and_lists_come_in():
+    values = np.arange(24).reshape(4, 2, 3)
+    column = pa.FixedShapeTensorArray.from_numpy_ndarray(values)
+    assert_array_equal(davit.asarray(column), values, strict=True)
+    assert_array_equal(davit.asarray(column.storage[1:]), values[1:].reshape(3, 6))
+
+
+def test_a_view_with_gaps_goes_out_as_a_copy():
+    assert pa.array(davit.from_dlpack(np.arange(6))[::-2]).to_pylist() == [5, 3, 1]
+
+
+def test_packed_booleans_are_unpacked_or_refused():
+    values = [bool(i % 3) for i in range(14)]
+    column = pa.array(values)[3:]
+    tensor = davit.asarray(column)
+    assert (tensor.dtype, np.asarray(tensor).tolist()) == ("bool", values[3:])
+    assert pa.array(tensor).to_pylist() == values[3:]
+    with pytest.raises(BufferError, match="copy"):
+        davit.asarray(column, copy=False)
+    with pytest.raises(BufferError, match="copy"):
+        davit.from_arrow(column, may_copy=False)
+
+
+def test_nulls_are_refused_only_where_they_are():
+    column = pa.array([1, None, 3, 4])
+    with pytest.raises(BufferError, match="null"):
+        davit.asarray(column)
+    assert np.asarray(davit.asarray(column[2:])).tolist() == [3, 4]
+
+
+def test_what_has_no_counterpart_is_refused():
+    with pytest.raises(BufferError, match="'u'|\"u\""):
+        davit.from_arrow(pa.array(["text"]))
+    with pytest.raises(TypeError, match="Arrow array"):
+        davit.from_arrow([1])
+    for tensor in (davit.zeros((), device="cpu"), davit.zeros(2, "complex64", "cpu")):
+        with pytest.raises(BufferError):
+            pa.array(tensor)
+    with pytest.raises(NotImplementedError, match="stream"):
+        tensor.__arrow_c_device_array__(None, unknown=None, stream=1)
+
+
+def test_a_tables_column_comes_in_if_it_is_one_chunk():
+    table = pa.table({"x": [1.5, 2.5]})
+    assert davit.from_arrow(table["x"]).address == table["x"].chunk(0).buffers()[1].address
+    with pytest.raises(BufferError, match="one chunk"):
+        davit.from_arrow(pa.concat_tables([table, table])["x"])
+
+
+@pytest.mark.parametrize("importer", [davit.from_arrow, davit.from_dlpack])
+def test_a_column_is_read_only_and_held_until_the_last_view_goes(importer):
+    before = pa.total_allocated_bytes()
+    view = importer(pa.array(range(1000)))[1:]
+    with pytest.raises(ValueError, match="read-only"):
+        view.fill_(0)
+    assert pa.total_allocated_bytes() >= before + 8000
+    del view
+    assert pa.total_allocated_bytes() == before
+
+
+def test_a_refused_column_is_let_go():
+    before = pa.total_allocated_bytes()
+    with pytest.raises(BufferError):
+        davit.from_arrow(pa.array([None, *range(1000)]))
+    assert pa.total_allocated_bytes() == before
+
+
+def test_unused_capsules_end_their_export():
+    before = davit.counts().exports
+    capsules = davit.zeros(3, device="cpu").__arrow_c_array__()
+    assert davit.counts().exports == before + 1
+    del capsules
+    assert davit.counts().exports == before
+
+
+class DeviceArray(ctypes.Structure):
+    _fields_ = (
+        ("length", ctypes.c_int64),
+        ("null_count", ctypes.c_int64),
+        ("offset", ctypes.c_int64),
+        ("counts", ctypes.c_int64 * 2),
+        ("buffers", ctypes.POINTER(ctypes.c_void_p)),
+        ("others", ctypes.c_void_p * 4),
+        ("device_id", ctypes.c_int64),
+        ("device_type", ctypes.c_int32),
+        ("sync_event", ctypes.POINTER(ctypes.c_void_p)),
+    )
+
+
+class Pending:
+    """An export of int32 values that a stream has yet to write."""
+
+    def __init__(self):
+        own, source = davit.Stream(GPU), on_gpu()
+        self.tensor = on_gpu(bytes(64))
+        driver.delay(own.raw)
+        self.capsules = (
+            self.tensor.copy_(source, stream=own).view("int32").__arrow_c_device_array__()
+        )
+        self.array = DeviceArray.from_address(
+            capsule_pointer(self.capsules[1], b"arrow_device_array")
+        )
+
+    def __arrow_c_device_array__(self):
+        return self.capsules
+
+
+@needs_gpu
+def test_an_export_from_a_gpu_has_an_event_to_wait_for(foreign):
+    seen, pending = on_gpu(bytes(64)), Pending()
+    array = pending.array
+    assert (array.device_type, array.device_id, array.buffers[1]) == (2, 0, pending.tensor.address)
+    event = ctypes.c_void_p(array.sync_event[0])
+    driver.call(b"cuStreamWaitEvent", 3020, ctypes.c_void_p(foreign.raw), event, 0)
+    driver.copy(seen.address, array.buffers[1], 64, foreign.raw)
+    assert seen.tobytes(stream=foreign) == DATA
+    with pytest.raises(BufferError, match="device memory"):
+        seen.__arrow_c_array__()
+
+
+@needs_gpu
+@pytest.mark.parametrize("has_event", [True, False])
+def test_a_column_on_a_gpu_becomes_a_dlpack_tensor(has_event):
+    pending, stream = Pending(), davit.Stream(GPU)
+    pending.array.offset, pending.array.length = 3, 8
+    if not has_event:
+        davit.synchronize()
+        pending.array.sync_event = None
+    tensor = davit.from_arrow(pending, stream=stream)
+    assert (tensor.address, tensor.readonly) == (pending.tensor.address + 12, True)
+    assert np.from_dlpack(tensor, device="cpu").tobytes() == DATA[12:44]

@@ -1,0 +1,106 @@
+"""Sharing with a real CuPy."""
+
+import contextlib
+
+import driver
+import numpy as np
+import pytest
+import races
+from driver import GPU
+from layouts import DTYPES, VIEWS, assert_same_view, numbers, read
+from numpy.testing import assert_array_equal
+
+import davit
+
+cupy = pytest.importorskip("cupy", reason="CuPy is not installed")
+pytestmark = driver.needs_kernels
+
+ALL_VIEWS = [*VIEWS.values(), lambda array: array[::-1, ::-2]]
+PROTOCOLS = {
+    "dlpack": (davit.from_dlpack, lambda tensor: cupy.from_dlpack(tensor, copy=False)),
+    "interface": (davit.from_cuda_array, cupy.asarray),
+}
+
+
+def assert_shared(ours, theirs):
+    assert_same_view(ours, theirs.data.ptr, theirs.shape, theirs.strides)
+    assert (ours.dtype, str(ours.device)) == (theirs.dtype.name, GPU)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_addresses_and_values_are_equal_both_ways(dtype, protocol):
+    to_davit, to_cupy = PROTOCOLS[protocol]
+    values = numbers(dtype)
+    whole, made = cupy.asarray(values), davit.asarray(values, device=GPU)
+    for view in ALL_VIEWS:
+        ours = to_davit(view(whole))
+        assert_shared(ours, view(whole))
+        assert_array_equal(read(ours), view(values), strict=True)
+        assert_shared(view(made), to_cupy(view(made)))
+    assert_array_equal(to_cupy(made).get(), values, strict=True)
+
+
+def test_a_reversed_array_reaches_cupy_and_back():
+    ours = davit.from_dlpack(cupy.arange(4)[::-1])
+    assert (ours.strides, cupy.from_dlpack(ours).tolist()) == ((-1,), [3, 2, 1, 0])
+    (batched,) = davit.from_dlpack_batch([cupy.arange(4)[::-1]])
+    assert read(batched).tolist() == [3, 2, 1, 0]
+
+
+def test_an_array_is_an_operand():
+    theirs = cupy.zeros((8, 5), "float64")[::-1].T
+    like = davit.empty_like(theirs)
+    assert (like.shape, like.dtype, str(like.device)) == ((5, 8), "float64", GPU)
+    davit.Rng(3).normal(out=theirs)
+    assert_array_equal(theirs.get(), davit.Rng(3, device="cpu").normal((5, 8), "float64"))
+
+
+def test_managed_memory_is_shared():
+    theirs = cupy.ndarray(16, "float32", cupy.cuda.malloc_managed(64))
+    theirs[...] = cupy.arange(16)
+    ours = davit.from_dlpack(theirs)[4:]
+    assert (ours.memory, np.asarray(ours).tolist()) == ("managed", list(range(4, 16)))
+    assert_shared(ours, cupy.from_dlpack(ours))
+
+
+def test_an_arrow_column_on_the_gpu_becomes_an_array_and_back():
+    class Column:
+        def __init__(self, array):
+            self.__arrow_c_device_array__ = davit.from_dlpack(array).__arrow_c_device_array__
+
+    theirs = cupy.arange(24, dtype="float32").reshape(4, 2, 3)
+    back = cupy.from_dlpack(davit.from_arrow(Column(theirs)))
+    assert (back.data.ptr, back.tolist()) == (theirs.data.ptr, theirs.tolist())
+
+
+def test_streams_are_shared():
+    side, own = cupy.cuda.Stream(non_blocking=True), davit.Stream(GPU)
+    assert davit.Stream.adopt(side, GPU).raw == side.ptr
+    assert cupy.cuda.Stream.from_external(own).ptr == own.raw
+
+
+class CuPy:
+    adopt = staticmethod(cupy.from_dlpack)
+    copy = staticmethod(cupy.copyto)
+    fill = staticmethod(cupy.ndarray.fill)
+
+    @contextlib.contextmanager
+    def side(self):
+        cupy.get_default_memory_pool().free_all_blocks()
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            yield stream.ptr
+
+    def full(self, value):
+        return cupy.full(races.COUNT, value, "float32")
+
+    def address(self, array):
+        return array.data.ptr
+
+
+RACES = races.HAND_OVERS | races.OPERANDS | races.REUSE
+
+
+@pytest.mark.parametrize("name", RACES)
+def test_a_race_is_won_only_by_ordering(name):
+    races.assert_order_matters(RACES[name], CuPy())
