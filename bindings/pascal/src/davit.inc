@@ -1,0 +1,18 @@
+// Settings for every unit. Each compiles in ObjFPC mode if that is in force, and else in Delphi's.
+{$IFDEF FPC}
+  {$IF DEFINED(FPC_OBJFPC) AND NOT DEFINED(DELPHI_SYNTAX)}
+    {$MODE OBJFPC}
+  {$ELSEIF DEFINED(FPC_UNICODESTRINGS)}
+    {$MODE DELPHIUNICODE}
+  {$ELSE}
+    {$MODE DELPHI}
+  {$IFEND}
+  {$MODESWITCH ADVANCEDRECORDS}
+  {$INTERFACES COM}
+{$ENDIF}
+{$IF NOT DEFINED(CPU64) AND NOT DEFINED(CPU64BITS)}
+  {$MESSAGE FATAL 'Davit is for 64-bit targets only.'}
+{$IFEND}
+{$LONGSTRINGS ON}
+{$BOOLEVAL OFF}
+{$SCOPEDENUMS ON}
