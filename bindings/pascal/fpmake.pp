@@ -1,0 +1,32 @@
+// fpc fpmake.pp && ./fpmake install    (add -o -dDAVIT_DYNAMIC to load the library at run time)
+program fpmake;
+
+{$MODE OBJFPC}{$LONGSTRINGS ON}
+
+uses
+{$IFDEF UNIX}
+  cthreads,
+{$ENDIF}
+  fpmkunit;
+
+const
+  // Each after those that it uses.
+  Units: array[0..11] of string = ('Davit.Raw', 'Davit.Errors', 'Davit.Marshal', 'Davit.Loader',
+    'Davit.Calls', 'Davit', 'Davit.Arrays', 'Davit.Components', 'Davit.Exchange', 'Davit.Sparse',
+    'Davit.Kernels', 'Davit.OpenGL');
+
+var
+  Package: TPackage;
+  Name: string;
+begin
+  Package := Installer.AddPackage('davit');
+  Package.Version := '1.0.0';
+  Package.Description := 'GPU devices, streams, tensors and random numbers';
+  Package.Dependencies.Add('fcl-base');
+  Package.SourcePath.Add('src');
+  Package.IncludePath.Add('src');
+  for Name in Units do
+    Package.Targets.AddUnit(Name + '.pas');
+  Package.Sources.AddSrcFiles('src/*.inc', Package.Directory);
+  Installer.Run;
+end.
