@@ -1,0 +1,8 @@
+//! Other crates, one to a file.
+
+#[cfg(feature = "cudarc")]
+pub(crate) mod cudarc;
+#[cfg(feature = "ndarray")]
+pub(crate) mod ndarray;
+#[cfg(feature = "rand_core")]
+mod rand_core;

@@ -1,0 +1,25 @@
+//! Tensors: one owner, and views that borrow from it.
+
+mod batch;
+mod copy;
+mod create;
+mod host;
+mod layout;
+mod loan;
+mod owner;
+mod reference;
+mod view;
+
+pub use host::HostSlice;
+pub use loan::Loan;
+pub use owner::Tensor;
+pub use reference::TensorRef;
+pub use view::{Exclusive, Shared, TensorView, TensorViewMut, View};
+
+pub(crate) use batch::separate;
+pub(crate) use create::Foreign;
+#[cfg(feature = "cudarc")]
+pub(crate) use create::require_count;
+#[cfg(feature = "ndarray")]
+pub(crate) use host::require_bools;
+pub(crate) use layout::Core;
