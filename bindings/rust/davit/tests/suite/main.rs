@@ -1,0 +1,36 @@
+//! The binding's tests, as one program. Each runs on every device that can show what it checks.
+//!
+//! `DAVIT_TEST_DRIVER` says what to expect: `real` a GPU, and `stand-in` the driver of
+//! `tests/driver`, which carries out plain copies and runs no kernel.
+
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+#[macro_use]
+mod support;
+
+mod abi;
+mod arrow;
+mod checked;
+mod contexts;
+mod copies;
+mod cuda_array;
+#[cfg(feature = "cudarc")]
+mod cudarc;
+mod devices;
+mod dlpack;
+mod gl;
+mod host;
+mod kernels;
+mod lifetime;
+#[cfg(feature = "dynamic-loading")]
+mod loading;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+#[cfg(feature = "rand_core")]
+mod rand;
+mod random;
+mod scalars;
+mod sparse;
+mod streams;
+mod tensors;
+mod views;
