@@ -18,7 +18,7 @@ if have_cuda
   test(
     'python-stand-in',
     python,
-    args: [pytest_tap, python_tests / 'protocols'],
+    args: [pytest_tap, python_tests / 'sharing'],
     suite: ['python', 'stand-in'],
     kwargs: pytest_options + {'env': env, 'depends': [davit_python, stand_in_targets]},
   )

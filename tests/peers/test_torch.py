@@ -1,6 +1,7 @@
 """Sharing with a real PyTorch, on the CPU and on a GPU."""
 
 import contextlib
+import functools
 
 import numpy as np
 import pytest
@@ -164,7 +165,24 @@ def slow_producer_of_a_batch(peer, seconds, bare):
         return races.holds(seen.copy_(batch[0]).address, 7)
 
 
-RACES = races.HAND_OVERS | races.OPERANDS | races.REUSE | {"batch": slow_producer_of_a_batch}
+@functools.cache
+def add_kernel():
+    source = "__global__ void add(float *x, float y) { x[blockIdx.x * 256 + threadIdx.x] += y; }"
+    return davit.Module.compile(source, GPU).kernel("add")
+
+
+def kernel_between_two_operations(peer, seconds, bare):
+    with peer.side() as side:
+        theirs, kernel = races.settled(peer.full(0), add_kernel())
+        delay(side, seconds)
+        theirs.fill_(3)
+        operand = races.unknown(theirs.data_ptr()) if bare else theirs
+        kernel.launch(operand, 0.5, grid=races.COUNT // 256, block=256)
+        return races.holds(theirs.mul_(2).data_ptr(), 7)
+
+
+RACES = races.HAND_OVERS | races.OPERANDS | races.REUSE
+RACES |= {"batch": slow_producer_of_a_batch, "kernel": kernel_between_two_operations}
 
 
 @needs_gpu

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from davit import _errors, _native, structures
+from davit import _errors, _kernels, _native, structures
 from davit._errors import *  # noqa: F403
+from davit._kernels import *  # noqa: F403
 from davit._native import *  # noqa: F403
 from davit._native import __version__ as __version__
 from davit.structures import *  # noqa: F403
@@ -12,6 +13,7 @@ from davit.structures import *  # noqa: F403
 if not TYPE_CHECKING:
     __all__ = [
         *_errors.__all__,
+        *_kernels.__all__,
         *(name for name in vars(_native) if not name.startswith("_")),
         *structures.__all__,
     ]

@@ -57,6 +57,8 @@ const char *memory_name(davit_memory memory);
 davit_dtype to_dtype(nb::handle value, davit_dtype if_none);
 const char *dtype_name(davit_dtype dtype);
 
+inline bool is_true(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
+
 inline uint32_t flag(bool wanted, uint32_t bit) { return wanted ? bit : 0; }
 
 inline uint32_t copy_flags(bool copy, bool contiguous, bool non_blocking,

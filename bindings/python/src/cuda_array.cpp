@@ -41,7 +41,7 @@ davit_cuda_array parse(Label label, const nb::dict &interface) {
   // Before version 2, Numba gave None for an empty array's address.
   const nb::object address = data[nb::int_(0)];
   if (!address.is_none()) array.data = to_address("the address in data", address);
-  array.is_read_only = nb::bool_(nb::handle(nb::object(data[nb::int_(1)]))) ? 1 : 0;
+  array.is_read_only = is_true(data[nb::int_(1)]) ? 1 : 0;
   if (const nb::handle stream = optional_key("stream"); !stream.is_none()) {
     array.stream = to_address("stream", stream);
     array.has_stream = 1;

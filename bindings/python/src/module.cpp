@@ -33,5 +33,7 @@ NB_MODULE(_native, module) {
   define_imports(module);
   define_creation(module);
   define_random(module);
+  define_kernels(module);
+  define_graphics(module);
   define_sparse(module);
 }

@@ -21,6 +21,8 @@ void define_buffer(TensorClass &tensor);
 void define_imports(nb::module_ &module);
 void define_creation(nb::module_ &module);
 void define_random(nb::module_ &module);
+void define_kernels(nb::module_ &module);
+void define_graphics(nb::module_ &module);
 void define_sparse(nb::module_ &module);
 
 /// The buffer protocol, which a class must have from its start.

@@ -135,6 +135,14 @@ void define_state(nb::class_<Rng, Handle> &rng) {
             return read<davit_rng_state>(davit_rng_skip, self, to_uint64("words", words)).position;
           },
           "words"_a, "Skips words as one step, and gives the position before.")
+      .def(
+          "reserve",
+          [](const Rng &self, int64_t count, handle dtype) {
+            return read<davit_rng_state>(davit_rng_reserve, self, to_dtype(dtype, 0), count)
+                .position;
+          },
+          "count"_a, "dtype"_a,
+          "Skips what a draw of `count` elements would use, and gives the position of the first.")
       .def("save", save, "The state, as bytes that any machine and any later release can load.")
       .def_static("load", load, "data"_a, optional("device"))
       .def("__getstate__",

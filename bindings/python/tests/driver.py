@@ -3,7 +3,9 @@
 import ctypes
 import functools
 import os
+import re
 from ctypes import byref, c_uint64, c_void_p
+from pathlib import Path
 
 import pytest
 
@@ -71,13 +73,20 @@ def _spin_kernel():
     return kernel
 
 
+def steer(function, *arguments):
+    """Calls a function of the stand-in's control table, which is read from its header."""
+    header = Path(__file__).resolve().parents[3] / "tests/driver/stand_in.h"
+    index = re.findall(r"\(\*(\w+)\)\(", header.read_text()).index(function)
+    get_control = _library().stand_in_get_control
+    get_control.restype = ctypes.POINTER(ctypes.CFUNCTYPE(ctypes.c_int))
+    return get_control()[index](*arguments)
+
+
 def delay(raw, seconds=0.05):
     """Holds up a stream: with a slow kernel, or on the stand-in until something waits for it."""
     if KIND == "stand-in":
-        get_control = _library().stand_in_get_control
-        get_control.restype = ctypes.POINTER(ctypes.CFUNCTYPE(None, c_void_p))
         with davit.device(GPU):
-            get_control()[5](raw)
+            steer("delay", c_void_p(raw))
         return
     span = c_uint64(int(seconds * 1e9))
     parameters = (c_void_p * 1)(ctypes.addressof(span))

@@ -1,4 +1,4 @@
-"""The type stub is written by hand, so these hold it to the module."""
+"""The module and its type stub are written by hand, so these hold each to its source."""
 
 import ast
 import re
@@ -48,7 +48,23 @@ def test_the_parameters_agree():
                 continue
             arguments = node.args
             expected = [argument.arg for argument in arguments.args if argument.arg != "self"]
-            if arguments.kwonlyargs:
-                expected += ["*", *(argument.arg for argument in arguments.kwonlyargs)]
+            if arguments.kwonlyargs and not arguments.vararg:
+                expected.append("*")
+            expected += [argument.arg for argument in arguments.kwonlyargs]
             signature = getattr(scope, name).__doc__.partition("\n")[0]
             assert re.findall(r"(?:\(|, )(\*(?=,)|\w+(?=:))", signature) == expected, signature
+
+
+UNUSED = {"davit_version_number": "__version__ gives the same as text"}
+
+
+def test_the_module_uses_every_function_of_the_abi():
+    def text_of(folder, pattern):
+        code = "".join(path.read_text() for path in folder.glob(pattern))
+        return re.sub(r"//.*", "", code)
+
+    here = Path(__file__).resolve()
+    headers = text_of(here.parents[3] / "include/davit", "*.h")
+    offered = set(re.findall(r"^DAVIT_API [^(]*?(davit_\w+)\(", headers, re.MULTILINE))
+    used = set(re.findall(r"davit_\w+", text_of(here.parents[1] / "src", "*.[ch]pp")))
+    assert offered - used == set(UNUSED)

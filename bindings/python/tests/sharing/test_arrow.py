@@ -84,7 +84,7 @@ def test_nulls_are_refused_only_where_they_are():
 
 
 def test_what_has_no_counterpart_is_refused():
-    with pytest.raises(BufferError, match="'u'|\"u\""):
+    with pytest.raises(BufferError, match=r"format.*u"):
         davit.from_arrow(pa.array(["text"]))
     with pytest.raises(TypeError, match="Arrow array"):
         davit.from_arrow([1])
