@@ -1,4 +1,4 @@
-// fpc fpmake.pp && ./fpmake install    (add -o -dDAVIT_DYNAMIC to load the library at run time)
+// The package. docs/pascal.md says how to install it.
 program fpmake;
 
 {$MODE OBJFPC}{$LONGSTRINGS ON}

@@ -58,7 +58,7 @@ type
     // The same with ShapeFor(ACount).
     procedure Launch(ACount: Int64; const AArguments: array of TDavitArg;
       const AStream: IDavitStream = nil); overload;
-    // Its symbol is valid while the kernel lives.
+    // Its limits, its use of registers and memory, and its symbol.
     property Info: TDavitKernelInfo read GetInfo;
   end;
 

@@ -61,7 +61,7 @@ uses
   Davit.Calls;
 
 type
-  TResource = class(TDavitObject)
+  TResource = class(TDavitObject, IDavitGLResource)
   public
     procedure Unregister;
   end;

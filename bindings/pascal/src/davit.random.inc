@@ -1,7 +1,7 @@
 // Part of unit Davit: generators.
 
 type
-  TDraws = class(TDavitObject)
+  TDraws = class(TDavitObject, IDavitDraws)
   protected
     FShard: PDavitShard;
   public
@@ -17,7 +17,7 @@ type
   end;
 
   // Uses its generator's handle, and so holds the generator.
-  TShardDraws = class(TDraws, IDavitDraws)
+  TShardDraws = class(TDraws)
   private
     FRng: IDavitRng;
     FShape, FOrigin: TDavitAxes;

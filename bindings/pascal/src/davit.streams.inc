@@ -1,7 +1,7 @@
 // Part of unit Davit: streams and events.
 
 type
-  TWork = class(TDavitObject)
+  TWork = class(TDavitObject, IDavitWork)
   public
     function IsDone: Boolean;
   end;

@@ -81,12 +81,13 @@ foreach name, version : {'older': 'OLDER', 'newer': 'NEWER', 'partial': 'SAME'}
   )
 endforeach
 
+compiling = ['package', 'emitter']
 foreach driver, driver_env : drivers
   env = driver_env
   foreach name, value : settings
     env.set(name, value)
   endforeach
-  foreach name : driver == 'native' ? ['examples', 'programs', 'package'] : ['examples']
+  foreach name : driver == 'native' ? ['examples', 'programs'] + compiling : ['examples']
     test(
       'pascal-@0@-@1@'.format(name, driver),
       python,
@@ -94,7 +95,7 @@ foreach driver, driver_env : drivers
       env: env,
       depends: [needed, driver == 'stand-in' ? stand_in_targets : []],
       protocol: 'tap',
-      suite: ['pascal', name == 'package' ? 'needs-compiler' : driver],
+      suite: ['pascal', name in compiling ? 'needs-compiler' : driver],
       timeout: 300,
     )
   endforeach

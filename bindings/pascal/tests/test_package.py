@@ -14,23 +14,43 @@ if not shutil.which("fpc"):
     pytest.skip("there is no fpc on this host", allow_module_level=True)
 
 
-@pytest.fixture(scope="module")
-def units(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("package")
-    copy = shutil.copytree(BINDING, folder / "source")
-    # Where the compiler's own packages are, which Debian's fpmake cannot tell by itself.
-    compiler = output("fpc", "-PB").strip()
-    own = (copy / compiler).resolve().parent
-    output("fpc", "fpmake.pp", cwd=copy)
-    prefix = folder / "prefix"
-    output(copy / "fpmake", "install", f"--globalunitdir={own}", f"--prefix={prefix}", cwd=copy)
+def install(home, *options):
+    """Runs the manual's commands on a copy of the binding, which it then deletes."""
+    copy = shutil.copytree(BINDING, home / "bindings" / "pascal")
+    commands = re.search(r"```sh\n(.*?)\n```", MANUAL, re.DOTALL)[1]
+    output("sh", "-ec", " ".join([commands, *options]), cwd=home, HOME=home)
     shutil.rmtree(copy)
-    return next(prefix.rglob("Davit.Raw.ppu")).parent
+    return home
 
 
-def test_every_unit_is_installed(units):
+def build(home, code, *options):
+    (home / "example.dpr").write_text(code)
+    output("fpc", "-Mdelphi", "-Sew", *options, "example.dpr", cwd=home, HOME=home)
+    return home / "example"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("home"))
+
+
+def test_every_unit_is_installed(home):
     expected = {path.stem for path in (BINDING / "src").glob("*.pas")}
-    assert {path.stem for path in units.glob("*.ppu")} == expected
+    assert {path.stem for path in home.rglob("*.ppu")} == expected
+
+
+def test_the_package_can_load_at_run_time(tmp_path):
+    code = """program optional;
+        uses Davit, Davit.Loader;
+        var Problem: string;
+        begin
+          WriteLn(DavitTryLoad(Problem), ' ', Pos('absent.so', Problem) > 0);
+          DavitLoad(ParamStr(1));
+          WriteLn(DavitTryLoad(Problem), ' ', TDavit.Version);
+        end."""
+    program = build(install(tmp_path, "-o", "-dDAVIT_DYNAMIC"), code)
+    printed = output(program, LIBRARY, DAVIT_LIBRARY="absent.so", LD_LIBRARY_PATH=None)
+    assert printed == f"FALSE TRUE\nTRUE {os.environ['PROJECT_VERSION']}\n"
 
 
 def test_the_package_has_the_version_of_the_library():
@@ -44,11 +64,8 @@ def test_every_block_of_the_manual_is_a_program():
 
 
 @pytest.mark.parametrize(("needs_gpu", "code"), BLOCKS, ids=[c.split()[1][:-1] for _, c in BLOCKS])
-def test_the_manual(units, tmp_path, needs_gpu, code):
-    source = tmp_path / "example.dpr"
-    source.write_text(code)
-    output("fpc", "-Mdelphi", "-Sew", f"-Fu{units}", f"-Fl{LIBRARY.parent}", source, cwd=tmp_path)
+def test_the_manual(home, needs_gpu, code):
+    program = build(home, code, f"-Fl{LIBRARY.parent}")
     if not needs_gpu:
         promised = re.findall(r"WriteLn\(.*; // (.*)", code)
-        printed = output(tmp_path / "example", DAVIT_DEVICE="cpu").splitlines()
-        assert [line for line in printed if line in promised] == promised
+        assert output(program, DAVIT_DEVICE="cpu").splitlines() == promised
