@@ -1,0 +1,2203 @@
+# Generated from include/davit by ./dev generate. Do not edit.
+
+"""
+    error_code(error)
+
+The error's code, or DAVIT_OK for NULL.
+
+Ownership: the error stays the caller's. Ordering: none. Errors: none.
+"""
+function error_code(error)
+    return Raw.davit_error_code(or_null(error))
+end
+
+"""
+    error_message(error)
+
+The error's message in UTF-8, or "" for NULL.
+
+Ownership: the text lives until the error is freed. Ordering: none. Errors: none.
+"""
+function error_message(error)
+    return text_of(Raw.davit_error_message(or_null(error)))
+end
+
+"""
+    error_driver_code(error)
+
+The driver's own code (a CUresult), or 0 if the failure was not the driver's.
+
+Ownership: the error stays the caller's. Ordering: none. Errors: none.
+"""
+function error_driver_code(error)
+    return Raw.davit_error_driver_code(or_null(error))
+end
+
+"""
+    error_free(error)
+
+Frees an error.
+
+Ownership: takes the error. Ordering: none. Errors: none.
+"""
+function error_free(error)
+    return Raw.davit_error_free(or_null(error))
+end
+
+"""
+    code_name(code)
+
+A code's name, such as "OUT_OF_MEMORY", or "UNKNOWN".
+
+Ownership: the text lives as long as the process. Ordering: none. Errors: none.
+"""
+function code_name(code)
+    return text_of(Raw.davit_code_name(code))
+end
+
+"""
+    dtype_name(dtype) -> name
+
+A type's name: "float32", "float8_e4m3fn", or with lanes "float4_e2m1fnx2".
+
+Ownership: the text lives as long as the process. Ordering: none.
+Errors: UNSUPPORTED if DLPack has no such type.
+"""
+function dtype_name(dtype)
+    name = Ref{Cstring}()
+    @check_retrying Raw.davit_dtype_name(dtype, name)
+    return text_of(name[])
+end
+
+"""
+    dtype_parse(name) -> dtype
+
+The type with this name, in any case and with any space around it.
+
+Ownership: none passes. Ordering: none. Errors: INVALID_ARGUMENT for an unknown name.
+"""
+function dtype_parse(name)
+    dtype = Ref{Raw.davit_dtype}()
+    @check_retrying Raw.davit_dtype_parse(name, dtype)
+    return dtype[]
+end
+
+"""
+    release(handle)
+
+Gives up a handle. Children keep their parents alive, so any order and any thread will do.
+
+Ownership: takes the handle. Releasing 0 or a device does nothing.
+Ordering: does not wait for the GPU; memory in use goes when its work is done. The exception is
+the last hold on an adopted context: see davit_context_adopt.
+Errors: INVALID_HANDLE if it was already released, freed or closed.
+"""
+function release(handle)
+    @check Raw.davit_release(handle_of(handle))
+    return nothing
+end
+
+"""
+    synchronize(handle)
+
+Waits for an event, for a stream's work, for the work that Davit queued on a tensor, or for all
+work in the context that any other handle names. 0 waits for every context that Davit has open.
+
+Ownership: none passes. Runs the release callbacks that the wait has made due.
+Ordering: blocks. Waiting for a whole context ruins a graph capture under way in it.
+Errors: DEVICE_FAULT if the work faulted.
+"""
+function synchronize(handle)
+    @check_retrying Raw.davit_synchronize(handle_of(handle))
+    return nothing
+end
+
+"""
+    query(handle) -> done
+
+Tells whether davit_synchronize on an event, stream or tensor would return at once.
+
+Ownership: none passes. Ordering: does not wait. Errors: DEVICE_FAULT if the work faulted.
+
+- `done`: 1 or 0.
+"""
+function query(handle)
+    done = Ref{Int32}()
+    @check_retrying Raw.davit_query(handle_of(handle), done)
+    return done[]
+end
+
+"""
+    memory_get_stats(place, memory) -> stats
+
+Reads a context's account of one kind of memory.
+
+Ownership: none passes. Ordering: does not wait.
+Errors: UNSUPPORTED if the context has no such memory.
+"""
+function memory_get_stats(place, memory)
+    stats = blank(Raw.davit_memory_stats)
+    @check_retrying Raw.davit_memory_get_stats(handle_of(place), memory, stats)
+    return stats[]
+end
+
+"""
+    memory_set_limit(place, memory, limit, bytes)
+
+Sets a limit on one kind of memory in a context. What is already in use stays.
+
+Ownership: none passes. Ordering: does not wait.
+Errors: INVALID_ARGUMENT if bytes is negative; UNSUPPORTED if the context has no such memory.
+"""
+function memory_set_limit(place, memory, limit, bytes)
+    @check_retrying Raw.davit_memory_set_limit(handle_of(place), memory, limit, bytes)
+    return nothing
+end
+
+"""
+    memory_trim(place, flags)
+
+Hands all unused memory back to the system, transfer buffers included.
+
+Ownership: none passes. Runs every release callback that is due.
+Ordering: waits for all work in the context, and ruins a graph capture under way in it.
+Errors: DEVICE_FAULT if that work faulted.
+
+- `place`: 0 trims every context that Davit has open.
+- `flags`: davit_trim_flags.
+"""
+function memory_trim(place, flags)
+    @check_retrying Raw.davit_memory_trim(handle_of(place), flags)
+    return nothing
+end
+
+"""
+    memory_locate(address) -> device, memory
+
+Tells which device and kind of memory an address belongs to. One that no GPU driver knows is
+host memory on the CPU. Opens the driver, and creates no context.
+
+Ownership: none passes; the address is not read. Ordering: none.
+Errors: FORKED in a child that cannot ask its parent's driver.
+"""
+function memory_locate(address)
+    device = Ref{Raw.davit_device}()
+    memory = Ref{Raw.davit_memory}()
+    @check_retrying Raw.davit_memory_locate(address, device, memory)
+    return Handle(device[]), memory[]
+end
+
+"""
+    tensor_create(place, memory, dtype, shape, stream) -> tensor
+
+Creates a contiguous tensor, aligned to 256 bytes, whose values are not set.
+
+Ownership: the caller releases it.
+Ordering: usable on any stream at once, and cheapest on `stream`. Waits if memory is short, and
+may wait for pinned or managed memory.
+Errors: INVALID_ARGUMENT for a negative rank or extent; LIMIT past DAVIT_MAX_RANK or 63 bits;
+OUT_OF_MEMORY with the sizes; UNSUPPORTED for an unknown dtype or memory that the context lacks;
+CONTEXT_MISMATCH if the stream is another context's.
+
+- `shape`: May be NULL if rank is 0, here and in every call.
+"""
+function tensor_create(place, memory, dtype, shape, stream)
+    shape = as_array(Int64, shape)
+    rank = common_length(; shape = array_length(shape))
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_create(
+        handle_of(place),
+        memory,
+        dtype,
+        shape,
+        rank,
+        handle_of(stream),
+        tensor,
+    )
+    return owned(tensor[])
+end
+
+"""
+    tensor_create_like(source, place, memory, dtype, stream) -> tensor
+
+Creates a tensor of the source's shape, and of its axis order if it has no gaps.
+
+Ownership, ordering and errors: as davit_tensor_create.
+
+- `place`: 0 is the source's context, even inside a push, and then the default memory is the source's kind.
+- `dtype`: DAVIT_DTYPE_SAME is the source's.
+"""
+function tensor_create_like(source, place, memory, dtype, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_create_like(
+        handle_of(source),
+        handle_of(place),
+        memory,
+        dtype,
+        handle_of(stream),
+        tensor,
+    )
+    return owned(tensor[])
+end
+
+"""
+    tensor_wrap(
+        place,
+        memory,
+        address,
+        dtype,
+        shape,
+        strides,
+        flags,
+        stream,
+        release,
+        user,
+    ) -> tensor
+
+Makes a tensor of memory that the caller owns, with no copy.
+
+Ownership: the caller releases the tensor. `release` runs exactly once when Davit is done with
+the memory: in the last release if no work is pending, else in a later call, at the latest in a
+synchronize or trim of the context, or in another thread's call that got to it first and may
+still be running. After a failure it never runs.
+Ordering: the data is taken to be ready once all that `stream` now holds is done.
+Errors: as davit_tensor_create; INVALID_ARGUMENT if the address is NULL with elements, not
+aligned to the type, or not that kind of memory; CONTEXT_MISMATCH if it is not in `place`.
+
+Unsafe: it trusts an address.
+
+- `place`: 0 takes the context from the address.
+- `memory`: DAVIT_MEMORY_HOST opens no driver. The default asks davit_memory_locate. Managed memory may be given as device memory.
+- `address`: The first element.
+- `strides`: In elements, of any sign. NULL is row-major.
+- `flags`: davit_tensor_flags.
+"""
+function tensor_wrap(place, memory, address, dtype, shape, strides, flags, stream, release, user)
+    shape = as_array(Int64, shape)
+    strides = as_array(Int64, strides)
+    rank = common_length(; shape = array_length(shape), strides = array_length(strides))
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_wrap(
+        handle_of(place),
+        memory,
+        or_null(address),
+        dtype,
+        shape,
+        or_null(strides),
+        rank,
+        flags,
+        handle_of(stream),
+        or_null(release),
+        or_null(user),
+        tensor,
+    )
+    return owned(tensor[])
+end
+
+"""
+    tensor_get_info(tensor) -> info
+
+Describes a tensor.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function tensor_get_info(tensor)
+    info = blank(Raw.davit_tensor_info)
+    @check_retrying Raw.davit_tensor_get_info(handle_of(tensor), info)
+    return info[]
+end
+
+"""
+    tensor_free(tensor)
+
+Frees a tensor's storage early, without waiting for the handles of its views to be released.
+
+Ownership: takes this handle and makes every other tensor handle of the storage stale. The memory
+goes when running calls, queued work, exports and borrows are done with it.
+Ordering: as davit_release. Errors: no others.
+"""
+function tensor_free(tensor)
+    @check Raw.davit_tensor_free(handle_of(tensor))
+    return nothing
+end
+
+"""
+    tensor_borrow(tensor, flags, stream) -> address, borrow
+
+Lends a tensor's address to the caller's own work on a stream, or to the host.
+
+Ownership: the memory stays valid until the caller passes the borrow to davit_borrow_end. One
+that is only released leaves its work unknown, so the memory later goes through quarantine.
+Ordering: `stream` waits for Davit's work on the tensor; with DAVIT_BORROW_HOST, or on the CPU,
+the call does. Davit's later work is ordered after the borrower's only once the borrow has ended.
+Errors: READ_ONLY; UNSUPPORTED for device memory on the host; CONTEXT_MISMATCH.
+
+- `flags`: davit_borrow_flags.
+- `address`: The first element, or NULL if there is none.
+"""
+function tensor_borrow(tensor, flags, stream)
+    address = Ref{Ptr{Cvoid}}()
+    borrow = Ref{Raw.davit_borrow}()
+    @check_retrying Raw.davit_tensor_borrow(
+        handle_of(tensor),
+        flags,
+        handle_of(stream),
+        address,
+        borrow,
+    )
+    return address[], owned(borrow[])
+end
+
+"""
+    borrow_end(borrow)
+
+Ends a borrow. A foreign stream must still exist, and for a per-thread stream this must be the
+thread that borrowed.
+
+Ownership: takes the borrow, even if the driver fails.
+Ordering: all that the stream now holds counts as work on the tensor. Does not wait.
+Errors: no others.
+"""
+function borrow_end(borrow)
+    @check Raw.davit_borrow_end(handle_of(borrow))
+    return nothing
+end
+
+"""
+    arrow_import(schema, array, flags, stream) -> tensor
+
+Imports a column of integers, floats or booleans as a read-only tensor whose first axis is the
+rows. Each fixed-size list adds an axis, and arrow.fixed_shape_tensor adds its own in their
+logical order. The context of GPU memory comes from its address.
+
+Ownership: the schema is only read. On success the array is moved out, which leaves its `release`
+NULL, and Davit releases it as davit_tensor_wrap calls its callback. After any failure it is
+untouched and still the caller's.
+Ordering: `stream` waits for sync_event, and Davit's work on the tensor follows that. The call
+itself waits only to make a copy, or to count the nulls of a bitmap whose count is not given.
+Errors: UNSUPPORTED for nulls, any other type or device, or what needs a copy; INVALID_ARGUMENT
+for a released or malformed array or schema; CAPTURING; as davit_tensor_wrap.
+
+Unsafe: it trusts an address.
+
+- `flags`: davit_arrow_flags.
+"""
+function arrow_import(schema, array, flags, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_arrow_import(
+        by_reference(schema),
+        array,
+        flags,
+        handle_of(stream),
+        tensor,
+    )
+    return owned(tensor[])
+end
+
+"""
+    arrow_import_host(schema, array, flags) -> tensor
+
+Imports a plain ArrowArray, which is in host memory.
+
+Ownership and errors: as davit_arrow_import. Ordering: none.
+
+Unsafe: it trusts an address.
+
+- `flags`: davit_arrow_flags.
+"""
+function arrow_import_host(schema, array, flags)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_arrow_import_host(by_reference(schema), array, flags, tensor)
+    return owned(tensor[])
+end
+
+"""
+    arrow_export(tensor, flags, stream) -> schema, array
+
+Exports one axis as a primitive array, and more as arrow.fixed_shape_tensor with the first axis
+as its rows. Booleans are arrow.bool8. To be shared, the elements must have no gaps and no
+negative strides, and the first axis must be the outermost.
+
+Ownership: the consumer releases each struct once, from any thread. The memory and sync_event
+stay until the array is released, and GPU memory then goes through quarantine. Arrow's data does
+not change, so do not write to the tensor meanwhile.
+Ordering: `stream` waits for Davit's work on the tensor, and sync_event is recorded there; it is
+NULL on the CPU. For pinned or managed memory the call waits too.
+Errors: UNSUPPORTED for rank 0, a type that Arrow lacks, or a layout that needs a copy; LIMIT for
+a row of 2^31 elements or more; CONTEXT_MISMATCH; CAPTURING.
+
+- `flags`: davit_arrow_flags.
+"""
+function arrow_export(tensor, flags, stream)
+    schema = blank(Raw.ArrowSchema)
+    array = blank(Raw.ArrowDeviceArray)
+    @check_retrying Raw.davit_arrow_export(
+        handle_of(tensor),
+        flags,
+        handle_of(stream),
+        schema,
+        array,
+    )
+    return schema[], array[]
+end
+
+"""
+    arrow_export_host(tensor, flags) -> schema, array
+
+Exports host, pinned or managed memory as a plain ArrowArray.
+
+Ownership: as davit_arrow_export. Ordering: waits for Davit's work on the tensor.
+Errors: UNSUPPORTED for device memory; as davit_arrow_export.
+
+- `flags`: davit_arrow_flags.
+"""
+function arrow_export_host(tensor, flags)
+    schema = blank(Raw.ArrowSchema)
+    array = blank(Raw.ArrowArray)
+    @check_retrying Raw.davit_arrow_export_host(handle_of(tensor), flags, schema, array)
+    return schema[], array[]
+end
+
+"""
+    context_of(place) -> context
+
+The context that a place names. For a device that is its primary context, started if need be.
+
+Ownership: the caller releases the new handle. Ordering: makes nothing current.
+Errors: UNAVAILABLE if the driver forbids the device (one that is only too old for the kernels
+opens, and refuses those with UNSUPPORTED); CLOSED if the innermost pushed context is.
+"""
+function context_of(place)
+    context = Ref{Raw.davit_context}()
+    @check_retrying Raw.davit_context_of(handle_of(place), context)
+    return owned(context[])
+end
+
+"""
+    context_create(device) -> context
+
+Creates a private context, current on no thread and usable from any.
+
+Ownership: the caller closes or releases it. Destroying a context can block, so one that is only
+released goes in the next synchronize, trim, close or create.
+Ordering: may wait for released contexts. Errors: UNAVAILABLE if the device cannot be used.
+"""
+function context_create(device)
+    context = Ref{Raw.davit_context}()
+    @check_retrying Raw.davit_context_create(handle_of(device), context)
+    return owned(context[])
+end
+
+"""
+    context_adopt(backend, raw) -> context
+
+Adopts another library's context. A primary context, or one that Davit already knows, gives
+that same context.
+
+Ownership: the caller closes or releases the handle. The owner keeps the raw context alive until
+nothing of Davit's is left in it: after a close, no export, borrow or push; after a release, no
+tensor, stream, event or generator either.
+Ordering: makes nothing current. Since the owner may destroy it next, the call that drops the
+last hold on an adopted context hands everything back. It may then block, and ruin a capture, if
+there are teardown callbacks, transfer buffers, or memory that cannot be freed in stream order.
+Errors: INVALID_ARGUMENT if raw is NULL and no context is current; UNAVAILABLE with no driver;
+UNSUPPORTED for "cpu".
+
+Unsafe: it trusts an address.
+
+- `backend`: "cuda".
+- `raw`: A CUcontext, or NULL for the one current on this thread.
+"""
+function context_adopt(backend, raw)
+    context = Ref{Raw.davit_context}()
+    @check_retrying Raw.davit_context_adopt(backend, or_null(raw), context)
+    return owned(context[])
+end
+
+"""
+    context_get_info(place) -> info
+
+Describes the context that a place names.
+
+Ownership: the raw handle is lent while the context lives. Ordering: none.
+Errors: as davit_context_of.
+"""
+function context_get_info(place)
+    info = blank(Raw.davit_context_info)
+    @check_retrying Raw.davit_context_get_info(handle_of(place), info)
+    return info[]
+end
+
+"""
+    context_list(device) -> contexts
+
+Lists the contexts that Davit has open on a device, oldest first.
+
+Ownership: the caller releases each handle written. Ordering: none. Errors: no others.
+"""
+function context_list(device)
+    items = read_list(Raw.davit_context, owned) do contexts, capacity, count
+        @check_retrying Raw.davit_context_list(handle_of(device), contexts, capacity, count)
+    end
+    return items
+end
+
+"""
+    context_push(place)
+
+Makes a context current on this thread, for Davit's placement rule and for the driver. A CPU
+context leaves the driver's current context alone.
+
+Ownership: the stack keeps the context alive until the pop. Ordering: pop on the same thread.
+Errors: LIMIT past DAVIT_MAX_PUSH_DEPTH; those of davit_context_of.
+"""
+function context_push(place)
+    @check_retrying Raw.davit_context_push(handle_of(place))
+    return nothing
+end
+
+"""
+    context_pop()
+
+Undoes this thread's latest push.
+
+Ownership: drops the stack's hold. Ordering: none.
+Errors: STACK_EMPTY; STACK_SWAPPED if other code left another context current. Every error but
+STACK_EMPTY still pops.
+"""
+function context_pop()
+    @check Raw.davit_context_pop()
+    return nothing
+end
+
+"""
+    context_current() -> context, depth
+
+This thread's innermost pushed context, and how many are pushed.
+
+Ownership: the caller releases the new handle. Ordering: none.
+Errors: CLOSED if the context is asked for and has been closed.
+
+- `context`: 0 if none is pushed.
+"""
+function context_current()
+    context = Ref{Raw.davit_context}()
+    depth = Ref{Int64}()
+    @check_retrying Raw.davit_context_current(context, depth)
+    return owned(context[]), depth[]
+end
+
+"""
+    context_on_teardown(place, callback, user)
+
+Registers a function to run once, with the context current, when the context is closed or goes
+away. The newest runs first. None runs at process exit.
+
+Ownership: `user` stays the caller's and must outlive the callback. Ordering: none.
+Errors: CLOSED.
+
+Unsafe: it trusts an address.
+"""
+function context_on_teardown(place, callback, user)
+    @check_retrying Raw.davit_context_on_teardown(handle_of(place), callback, or_null(user))
+    return nothing
+end
+
+"""
+    context_close(context)
+
+Closes a private or adopted context: waits for its work, runs its teardown callbacks, then
+releases every handle in it but borrows, newest first.
+
+Ownership: takes this handle and makes the others stale. Memory, and the context itself, stay
+until running calls, pushes, exports and borrows are done with them.
+Ordering: blocks, and ruins a graph capture under way in the context.
+Errors: INVALID_ARGUMENT for a primary context. A context that has faulted closes without error.
+"""
+function context_close(context)
+    @check Raw.davit_context_close(handle_of(context))
+    return nothing
+end
+
+"""
+    tensor_copy(destination, source, flags, stream)
+
+Copies between any two devices, layouts and types. The source is broadcast to the destination,
+and the two may overlap.
+
+Floats round once, to nearest even. Float to integer truncates and saturates, and NaN gives 0.
+Integers wrap. A converted NaN is one fixed quiet NaN; a copy within a type keeps every bit.
+
+Ownership: none passes.
+Ordering: after Davit's earlier work on both tensors. Host memory, pinned too, is done with on
+return unless DAVIT_COPY_NON_BLOCKING is given.
+Errors: INVALID_ARGUMENT if the shapes do not broadcast or the destination overlaps itself;
+READ_ONLY; UNSUPPORTED for complex to real, or types that do not convert; CONTEXT_MISMATCH.
+
+- `flags`: 0 or DAVIT_COPY_NON_BLOCKING.
+- `stream`: Of either tensor's context.
+"""
+function tensor_copy(destination, source, flags, stream)
+    @check_retrying Raw.davit_tensor_copy(
+        handle_of(destination),
+        handle_of(source),
+        flags,
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    tensor_fill(tensor, value, value_dtype, stream)
+
+Sets every element to one value, converted as in davit_tensor_copy.
+
+Ownership: the value is read before the call returns.
+Ordering: on `stream`, after Davit's earlier work on the tensor. Errors: as davit_tensor_copy.
+
+Unsafe: it trusts an address.
+
+- `value`: One element of `value_dtype`. NULL clears every bit, in any type.
+"""
+function tensor_fill(tensor, value, value_dtype, stream)
+    @check_retrying Raw.davit_tensor_fill(
+        handle_of(tensor),
+        or_null(value),
+        value_dtype,
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    tensor_read(tensor, data, stream)
+
+Copies a tensor's elements, in row-major order, to host memory of any alignment.
+
+Ownership: none passes. Ordering: after Davit's work on the tensor; done on return.
+Errors: INVALID_ARGUMENT unless byte_count is the tensor's; CONTEXT_MISMATCH.
+"""
+function tensor_read(tensor, data, stream)
+    byte_count = common_length(; data = byte_length(data))
+    @check_retrying Raw.davit_tensor_read(handle_of(tensor), data, byte_count, handle_of(stream))
+    return nothing
+end
+
+"""
+    tensor_write(tensor, data, stream)
+
+Copies elements, in row-major order, from host memory of any alignment into a tensor.
+
+Ownership: none passes. Ordering: on `stream`; `data` is done with on return.
+Errors: INVALID_ARGUMENT unless byte_count is the tensor's; as davit_tensor_copy.
+"""
+function tensor_write(tensor, data, stream)
+    byte_count = common_length(; data = byte_length(data))
+    @check_retrying Raw.davit_tensor_write(handle_of(tensor), data, byte_count, handle_of(stream))
+    return nothing
+end
+
+"""
+    tensor_to(source, place, memory, dtype, flags, stream) -> result
+
+Gives a tensor's values in a context, kind of memory and type. If nothing has to change, the
+result is a view of the same storage. A source with no gaps keeps its axis order.
+
+Ownership: the caller releases the result. Ordering: as davit_tensor_copy.
+Errors: as davit_tensor_create_like and davit_tensor_copy.
+
+- `place`: As in davit_tensor_create_like.
+- `dtype`: DAVIT_DTYPE_SAME is the source's.
+- `flags`: davit_copy_flags.
+- `stream`: Of the source's context or the result's.
+"""
+function tensor_to(source, place, memory, dtype, flags, stream)
+    result = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_to(
+        handle_of(source),
+        handle_of(place),
+        memory,
+        dtype,
+        flags,
+        handle_of(stream),
+        result,
+    )
+    return owned(result[])
+end
+
+"""
+    tensor_to_batch(sources, place, memory, dtype, flags, stream) -> results
+
+Does davit_tensor_to for up to 2^24 tensors at once. Small ones cross between host and GPU in
+shared transfers, and arrive in shared allocations of at most 4 MiB, which is all that one
+survivor keeps alive besides itself.
+
+Sources that may share elements arrive as views of one storage, unless DAVIT_COPY_CONTIGUOUS
+rearranges them. Equal views arrive as one copy; unequal ones keep their strides, and so take
+memory for the whole span that they cover. Each other result is aligned to 256 bytes, and is a
+storage of its own to davit_tensor_free. Only the elements that are viewed move.
+
+Ownership: the caller releases each result. After a failure there are none.
+Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position; LIMIT.
+
+- `place`: 0 leaves each in its own context.
+"""
+function tensor_to_batch(sources, place, memory, dtype, flags, stream)
+    sources = as_handles(sources)
+    count = common_length(; sources = array_length(sources))
+    results = Vector{Raw.davit_tensor}(undef, count)
+    GC.@preserve sources begin
+        @check_retrying Raw.davit_tensor_to_batch(
+            handle_values(sources),
+            count,
+            handle_of(place),
+            memory,
+            dtype,
+            flags,
+            handle_of(stream),
+            results,
+        )
+        return map(owned, results)
+    end
+end
+
+"""
+    cuda_array_import(array, place, flags, release, user) -> tensor
+
+Imports an array of version 0 to 3 in device, pinned or managed memory, with no copy.
+
+Ownership: the struct is only read. `release` stands for the array's owner, and runs as in
+davit_tensor_wrap: once after a success, and never after a failure.
+Ordering: Davit's work on the tensor follows all that the array's stream now holds, or with no
+stream the default one. The array's stream is in turn held back until each piece of Davit's work
+on another stream is done: by an event, or, for a foreign stream that is not said to last, by the
+call that queues the work waiting for it.
+Errors: UNSUPPORTED for the version, the type, a mask, strides that split elements, or a layout
+that the flags rule out; INVALID_ARGUMENT for stream 0 or ordinary host memory; as
+davit_tensor_wrap.
+
+Unsafe: it trusts an address.
+
+- `place`: 0 takes the context from the address.
+- `flags`: davit_cuda_array_flags.
+"""
+function cuda_array_import(array, place, flags, release, user)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_cuda_array_import(
+        by_reference(array),
+        handle_of(place),
+        flags,
+        or_null(release),
+        or_null(user),
+        tensor,
+    )
+    return owned(tensor[])
+end
+
+"""
+    cuda_array_export(tensor, stream) -> array, borrow
+
+Describes a tensor in version 3. The strides are filled in even where has_strides is 0.
+
+Ownership: the interface has no owner, so the borrow stands for one: it keeps the memory, and a
+stream of Davit's, until it is ended or released. The consumer may work on any stream, so the
+memory then goes through quarantine.
+Ordering: `stream` waits for Davit's work on the tensor, and is the array's stream. Ending the
+borrow orders Davit's later work on other streams after all that `stream` then holds.
+Errors: UNSUPPORTED for ordinary host memory, or a type that NumPy lacks; CONTEXT_MISMATCH;
+CAPTURING.
+"""
+function cuda_array_export(tensor, stream)
+    array = blank(Raw.davit_cuda_array)
+    borrow = Ref{Raw.davit_borrow}()
+    @check_retrying Raw.davit_cuda_array_export(handle_of(tensor), handle_of(stream), array, borrow)
+    return array[], owned(borrow[])
+end
+
+"""
+    backend_get_info(index) -> info
+
+Describes back end `index`, from 0, opening its driver if it has one.
+
+Ownership: none passes. Ordering: none.
+Errors: OUT_OF_RANGE past the last back end. An unavailable back end is no error.
+"""
+function backend_get_info(index)
+    info = blank(Raw.davit_backend_info)
+    @check_retrying Raw.davit_backend_get_info(index, info)
+    return info[]
+end
+
+"""
+    device_list(family, flags) -> devices
+
+Lists devices, the CPU first. A back end that is unavailable has none.
+
+Ownership: devices need no release. Ordering: none.
+Errors: INVALID_ARGUMENT for an unknown family.
+
+- `family`: "cpu", "cuda", "gpu", or "auto" for the GPUs if one works and else the CPU. NULL lists all.
+- `flags`: davit_list_flags.
+"""
+function device_list(family, flags)
+    items = read_list(Raw.davit_device, Handle) do devices, capacity, count
+        @check_retrying Raw.davit_device_list(or_null(family), flags, devices, capacity, count)
+    end
+    return items
+end
+
+"""
+    device_select(family, selection, number) -> device
+
+Chooses among a family's devices.
+
+Ownership: devices need no release. Ordering: none.
+Errors: OUT_OF_RANGE for an index, saying how many there are; UNAVAILABLE (or FORKED) if the
+family has no device or all are claimed; INVALID_ARGUMENT for a negative or missing rank.
+
+- `family`: As in davit_device_list, but NULL is "auto".
+"""
+function device_select(family, selection, number)
+    device = Ref{Raw.davit_device}()
+    @check_retrying Raw.davit_device_select(or_null(family), selection, number, device)
+    return Handle(device[])
+end
+
+"""
+    device_find(text) -> device
+
+Finds a device by text, in any case and with stray spaces: "cpu", "cuda:1", "gpu:0", a name,
+label, UUID or PCI id. "cuda" and "gpu" give the GPU that another library has made current on
+this thread, else the fastest. "auto" does the same, and alone falls back to the CPU.
+
+Ownership: devices need no release. Ordering: none.
+Errors: UNAVAILABLE (or FORKED) with the reason, or with the devices that there are;
+OUT_OF_RANGE for an index; INVALID_ARGUMENT for empty text or a malformed index.
+"""
+function device_find(text)
+    device = Ref{Raw.davit_device}()
+    @check_retrying Raw.davit_device_find(text, device)
+    return Handle(device[])
+end
+
+"""
+    device_claim(device)
+
+Marks a device as taken, so that DAVIT_SELECT_AND_CLAIM passes it over. Claims are advice
+within this process, and block no use.
+
+Ownership: the claim lasts until davit_device_unclaim. Ordering: none.
+Errors: UNAVAILABLE if it is claimed already.
+"""
+function device_claim(device)
+    @check_retrying Raw.davit_device_claim(handle_of(device))
+    return nothing
+end
+
+"""
+    device_unclaim(device)
+
+Withdraws a claim.
+
+Ownership: none passes. Ordering: none. Errors: INVALID_ARGUMENT if it is not claimed.
+"""
+function device_unclaim(device)
+    @check_retrying Raw.davit_device_unclaim(handle_of(device))
+    return nothing
+end
+
+"""
+    device_set_default(device)
+
+Sets the default device of the process; 0 clears it.
+
+Ownership: none passes. Ordering: affects later calls on every thread. Errors: no others.
+"""
+function device_set_default(device)
+    @check_retrying Raw.davit_device_set_default(handle_of(device))
+    return nothing
+end
+
+"""
+    device_get_default() -> device, reason
+
+The default device: the one set for the process, else the one that DAVIT_DEVICE names, else
+what "auto" finds.
+
+Ownership: the reason lives as long as the process. Ordering: none.
+Errors: those of davit_device_find if DAVIT_DEVICE names no device.
+
+- `reason`: Why this one; after a fall-back, why no GPU would do.
+"""
+function device_get_default()
+    device = Ref{Raw.davit_device}()
+    reason = Ref{Cstring}()
+    @check_retrying Raw.davit_device_get_default(device, reason)
+    return Handle(device[]), text_of(reason[])
+end
+
+"""
+    device_of(place) -> device
+
+The device of any handle, or for 0 the one that the placement rule picks.
+
+Ownership: devices need no release. Ordering: none. Errors: as davit_device_get_default.
+"""
+function device_of(place)
+    device = Ref{Raw.davit_device}()
+    @check_retrying Raw.davit_device_of(handle_of(place), device)
+    return Handle(device[])
+end
+
+"""
+    device_get_info(device) -> info
+
+Reads a device's properties.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function device_get_info(device)
+    info = blank(Raw.davit_device_info)
+    @check_retrying Raw.davit_device_get_info(handle_of(device), info)
+    return info[]
+end
+
+"""
+    device_get_free_bytes(device) -> bytes
+
+Reads the free memory of a whole device.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+
+- `bytes`: -1 if only a new context could tell: the GPU's primary context is not active and the driver's management library is absent.
+"""
+function device_get_free_bytes(device)
+    bytes = Ref{Int64}()
+    @check_retrying Raw.davit_device_get_free_bytes(handle_of(device), bytes)
+    return bytes[]
+end
+
+"""
+    device_get_attribute(device, attribute) -> value
+
+Reads a driver attribute by its number (a CUdevice_attribute).
+
+Ownership: none passes. Ordering: none.
+Errors: INVALID_ARGUMENT if the driver knows no such number; UNSUPPORTED on the CPU.
+"""
+function device_get_attribute(device, attribute)
+    value = Ref{Int64}()
+    @check_retrying Raw.davit_device_get_attribute(handle_of(device), attribute, value)
+    return value[]
+end
+
+"""
+    device_can_access(device, peer) -> can_access
+
+Tells whether a device can reach another's memory directly. Each can reach its own.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+
+- `can_access`: 1 or 0.
+"""
+function device_can_access(device, peer)
+    can_access = Ref{Int32}()
+    @check_retrying Raw.davit_device_can_access(handle_of(device), handle_of(peer), can_access)
+    return can_access[]
+end
+
+"""
+    log_set(callback, user, level)
+
+Sends messages up to `level` to a callback. There is none at first, and Davit prints nothing.
+
+Ownership: `user` stays the caller's. Ordering: calls already running on other threads may still
+reach the former callback. Errors: INVALID_ARGUMENT for an unknown level with a callback.
+
+Unsafe: it trusts an address.
+
+- `callback`: NULL turns the log off.
+"""
+function log_set(callback, user, level)
+    @check_retrying Raw.davit_log_set(or_null(callback), or_null(user), level)
+    return nothing
+end
+
+"""
+    report_get_counts() -> counts
+
+Counts what is still held.
+
+Ownership: none passes. Ordering: a snapshot. Errors: no others.
+"""
+function report_get_counts()
+    counts = blank(Raw.davit_report_counts)
+    @check_retrying Raw.davit_report_get_counts(counts)
+    return counts[]
+end
+
+"""
+    report_get_text() -> text
+
+Describes each live handle, oldest first, and each unbalanced push, one to a line. The text is
+empty if there are none.
+
+Ownership: none passes. Ordering: a snapshot. Errors: no others.
+
+- `text`: Always ends in a zero byte if capacity is above 0.
+- `length`: Without the zero byte.
+"""
+function report_get_text()
+    items = read_text() do text, capacity, length
+        @check_retrying Raw.davit_report_get_text(text, capacity, length)
+    end
+    return items
+end
+
+"""
+    dlpack_import(managed, stream) -> tensor
+
+Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU memory
+comes from its address. One of Davit's own exports comes back as a view of its storage. In CUDA
+and managed memory, a negative stride that CuPy has divided as unsigned is read as it was meant.
+
+Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
+callback. After any failure, an unknown major version too, the struct is untouched and still the
+caller's, who calls the deleter.
+Ordering: the data is taken to be ready once all that `stream` now holds is done.
+Errors: UNSUPPORTED for the version, flags, device or dtype; as davit_tensor_wrap.
+
+Unsafe: it trusts an address.
+
+- `stream`: The stream that the producer was asked to order its work before.
+"""
+function dlpack_import(managed, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_dlpack_import(managed, handle_of(stream), tensor)
+    return owned(tensor[])
+end
+
+"""
+    dlpack_import_legacy(managed, stream) -> tensor
+
+Imports DLPack's older struct, which has no version and is always writable.
+
+Ownership, ordering and errors: as davit_dlpack_import.
+
+Unsafe: it trusts an address.
+"""
+function dlpack_import_legacy(managed, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_dlpack_import_legacy(managed, handle_of(stream), tensor)
+    return owned(tensor[])
+end
+
+"""
+    dlpack_import_batch(managed, legacy, place, stream) -> tensors
+
+Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which stays
+pinned. A GPU batch takes device memory of one context. `place` says which it is, else `stream`,
+else the first entry.
+
+Ownership: on success as davit_dlpack_import for each. After any failure every entry is untouched
+and still the caller's.
+Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
+Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
+INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
+
+Unsafe: it trusts an address.
+
+- `managed`: NULL where the entry is in `legacy`.
+- `legacy`: NULL where the entry is in `managed`.
+- `stream`: The stream that every producer was asked to order its work before.
+"""
+function dlpack_import_batch(managed, legacy, place, stream)
+    managed = as_array(Ptr{Raw.DLManagedTensorVersioned}, managed)
+    legacy = as_array(Ptr{Raw.DLManagedTensor}, legacy)
+    count = common_length(; managed = array_length(managed), legacy = array_length(legacy))
+    tensors = Vector{Raw.davit_tensor}(undef, count)
+    @check_retrying Raw.davit_dlpack_import_batch(
+        or_null(managed),
+        or_null(legacy),
+        count,
+        handle_of(place),
+        handle_of(stream),
+        tensors,
+    )
+    return map(owned, tensors)
+end
+
+"""
+    dlpack_check_batch(device_types, device_ids, place, stream) -> device
+
+Applies the device rule of davit_dlpack_import_batch to what the producers say of their devices,
+before any is asked to export. Starts no context.
+
+Ownership: none passes. Ordering: none.
+Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type; UNAVAILABLE
+or OUT_OF_RANGE for a GPU that is not there; LIMIT.
+
+- `device_types`: DLDeviceType values; 0 for a producer that does not say.
+- `device`: The batch's device, or 0 if nothing has named one.
+"""
+function dlpack_check_batch(device_types, device_ids, place, stream)
+    device_types = as_array(Int32, device_types)
+    device_ids = as_array(Int32, device_ids)
+    count = common_length(; device_types = array_length(device_types), device_ids = array_length(device_ids))
+    device = Ref{Raw.davit_device}()
+    @check_retrying Raw.davit_dlpack_check_batch(
+        device_types,
+        device_ids,
+        count,
+        handle_of(place),
+        handle_of(stream),
+        device,
+    )
+    return Handle(device[])
+end
+
+"""
+    dlpack_export(tensor, flags, stream) -> managed
+
+Exports a tensor, with its strides and with byte_offset 0.
+
+Ownership: the consumer calls the deleter once, from any thread; until then the memory stays,
+whatever happens to the handle. It is then reused only after the consumer's work on `stream`, or
+for a foreign stream or an unordered export, after a fence of the whole context.
+Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the call
+waits too, as the consumer may be the host. Davit cannot see what the consumer queues, so its own
+later work follows that only on the same stream.
+Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
+
+- `flags`: davit_export_flags.
+- `stream`: The consumer's.
+"""
+function dlpack_export(tensor, flags, stream)
+    managed = Ref{Ptr{Raw.DLManagedTensorVersioned}}()
+    @check_retrying Raw.davit_dlpack_export(handle_of(tensor), flags, handle_of(stream), managed)
+    return managed[]
+end
+
+"""
+    dlpack_export_legacy(tensor, flags, stream) -> managed
+
+Exports to DLPack's older struct.
+
+Ownership and ordering: as davit_dlpack_export.
+Errors: READ_ONLY, which that struct cannot express; as davit_dlpack_export.
+
+- `flags`: davit_export_flags.
+"""
+function dlpack_export_legacy(tensor, flags, stream)
+    managed = Ref{Ptr{Raw.DLManagedTensor}}()
+    @check_retrying Raw.davit_dlpack_export_legacy(
+        handle_of(tensor),
+        flags,
+        handle_of(stream),
+        managed,
+    )
+    return managed[]
+end
+
+"""
+    dlpack_get_device(tensor) -> device_type, device_id
+
+The DLDevice that an export of this tensor would carry.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function dlpack_get_device(tensor)
+    device_type = Ref{Int32}()
+    device_id = Ref{Int32}()
+    @check_retrying Raw.davit_dlpack_get_device(handle_of(tensor), device_type, device_id)
+    return device_type[], device_id[]
+end
+
+"""
+    event_record(place, flags) -> event
+
+Records a new event after all that a stream now holds.
+
+Ownership: the caller releases it. Ordering: does not wait. Errors: those of davit_context_of.
+
+- `place`: A stream, or any other place for its context's default stream.
+- `flags`: davit_event_flags.
+"""
+function event_record(place, flags)
+    event = Ref{Raw.davit_event}()
+    @check_retrying Raw.davit_event_record(handle_of(place), flags, event)
+    return owned(event[])
+end
+
+"""
+    event_elapsed(start, end_) -> seconds
+
+The seconds from one timing event to another.
+
+Ownership: none passes. Ordering: waits for both.
+Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
+"""
+function event_elapsed(start, end_)
+    seconds = Ref{Float64}()
+    @check_retrying Raw.davit_event_elapsed(handle_of(start), handle_of(end_), seconds)
+    return seconds[]
+end
+
+"""
+    event_get_raw(event) -> raw
+
+The event's CUevent, or NULL on the CPU.
+
+Ownership: lent until the event is released; do not record it again. Ordering: none.
+Errors: no others.
+"""
+function event_get_raw(event)
+    raw = Ref{Ptr{Cvoid}}()
+    @check_retrying Raw.davit_event_get_raw(handle_of(event), raw)
+    return raw[]
+end
+
+"""
+    gl_get_context() -> context
+
+The primary context of the GPU that drives this thread's current OpenGL context.
+
+Ownership: the caller releases the handle. Ordering: makes nothing current.
+Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of the
+GPUs drives.
+"""
+function gl_get_context()
+    context = Ref{Raw.davit_context}()
+    @check_retrying Raw.davit_gl_get_context(context)
+    return owned(context[])
+end
+
+"""
+    gl_register_buffer(place, buffer, flags) -> resource
+
+Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
+
+Ownership: the caller unregisters the resource before deleting the buffer. One that is only
+released, which any thread may do, stays registered (and mapped) until its tensors have gone and
+their work is done. It then goes when a thread with an OpenGL context next registers,
+synchronizes or trims in its context.
+Ordering: may wait for OpenGL and for the GPU.
+Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once.
+
+- `place`: 0 is the context of davit_gl_get_context, even inside a push.
+- `buffer`: Its name, from glGenBuffers.
+- `flags`: davit_graphics_flags.
+"""
+function gl_register_buffer(place, buffer, flags)
+    resource = Ref{Raw.davit_graphics}()
+    @check_retrying Raw.davit_gl_register_buffer(handle_of(place), buffer, flags, resource)
+    return owned(resource[])
+end
+
+"""
+    gl_register_texture(place, texture, target) -> resource
+
+Registers level 0 of a 2-D OpenGL texture that has 1, 2 or 4 channels of 8, 16 or 32 bits.
+
+Ownership and ordering: as davit_gl_register_buffer.
+Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture; CAPTURING.
+
+- `place`: 0 is the context of davit_gl_get_context, even inside a push.
+- `texture`: Its name, from glGenTextures.
+- `target`: GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_RENDERBUFFER. 0 is GL_TEXTURE_2D.
+"""
+function gl_register_texture(place, texture, target)
+    resource = Ref{Raw.davit_graphics}()
+    @check_retrying Raw.davit_gl_register_texture(handle_of(place), texture, target, resource)
+    return owned(resource[])
+end
+
+"""
+    graphics_get_info(resource) -> info
+
+Describes a resource.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function graphics_get_info(resource)
+    info = blank(Raw.davit_graphics_info)
+    @check_retrying Raw.davit_graphics_get_info(handle_of(resource), info)
+    return info[]
+end
+
+"""
+    graphics_map(resource, dtype, stream) -> tensor
+
+Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit. OpenGL
+must leave the buffer alone until it is unmapped.
+
+Ownership: the tensor and its views go stale at the unmap, and then need no release.
+Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
+Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
+narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
+"""
+function graphics_map(resource, dtype, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_graphics_map(handle_of(resource), dtype, handle_of(stream), tensor)
+    return owned(tensor[])
+end
+
+"""
+    graphics_unmap(resource, stream)
+
+Gives a buffer back to OpenGL.
+
+Ownership: makes the handles of its tensor and of all views of that stale.
+Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all that
+`stream` now holds. After an export whose work Davit cannot see, they follow all work in the
+context, and a graph capture under way in it is ruined.
+Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
+memory, and then it stays mapped; CONTEXT_MISMATCH; CAPTURING.
+"""
+function graphics_unmap(resource, stream)
+    @check_retrying Raw.davit_graphics_unmap(handle_of(resource), handle_of(stream))
+    return nothing
+end
+
+"""
+    graphics_write_texture(resource, source, stream)
+
+Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
+shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row 0.
+
+Ownership: none passes.
+Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
+tensor, and between the OpenGL commands issued before and after the call.
+Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH; CAPTURING.
+"""
+function graphics_write_texture(resource, source, stream)
+    @check_retrying Raw.davit_graphics_write_texture(
+        handle_of(resource),
+        handle_of(source),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    graphics_read_texture(resource, destination, stream)
+
+Copies a texture into a tensor of any layout and device.
+
+Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in host
+memory. Errors: those, and READ_ONLY.
+"""
+function graphics_read_texture(resource, destination, stream)
+    @check_retrying Raw.davit_graphics_read_texture(
+        handle_of(resource),
+        handle_of(destination),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    graphics_unregister(resource)
+
+Unregisters a resource now, first unmapping it on the default stream if it is mapped.
+
+Ownership: takes the handle. If the call fails, the resource counts as released.
+Ordering: may wait for the resource's work. Errors: those of davit_graphics_unmap.
+"""
+function graphics_unregister(resource)
+    @check Raw.davit_graphics_unregister(handle_of(resource))
+    return nothing
+end
+
+"""
+    rng_create(place, seed, sequence) -> rng
+
+Creates a generator at position 0.
+
+Ownership: the caller releases it. Ordering: none. Errors: those of davit_context_of.
+
+- `place`: Its home: the context that it stands for as a place.
+"""
+function rng_create(place, seed, sequence)
+    rng = Ref{Raw.davit_rng}()
+    @check_retrying Raw.davit_rng_create(handle_of(place), seed, sequence, rng)
+    return owned(rng[])
+end
+
+"""
+    rng_create_from_entropy(place) -> rng
+
+Creates a generator whose seed and sequence come from the system's entropy.
+
+Ownership, ordering and errors: as davit_rng_create.
+"""
+function rng_create_from_entropy(place)
+    rng = Ref{Raw.davit_rng}()
+    @check_retrying Raw.davit_rng_create_from_entropy(handle_of(place), rng)
+    return owned(rng[])
+end
+
+"""
+    rng_get_default(place) -> rng
+
+The default generator of a place's device, which all callers share. Until it is reseeded it runs
+on the system's entropy, drawn anew in a forked child.
+
+Ownership: the caller releases the handle; the generator stays. Ordering: none.
+Errors: as davit_device_of.
+"""
+function rng_get_default(place)
+    rng = Ref{Raw.davit_rng}()
+    @check_retrying Raw.davit_rng_get_default(handle_of(place), rng)
+    return owned(rng[])
+end
+
+"""
+    rng_clone(rng, place) -> clone
+
+Makes an independent generator with the same state, in the same home or another.
+
+Ownership: the caller releases the clone. Ordering: none. Errors: those of davit_context_of.
+
+- `place`: 0 keeps the home.
+"""
+function rng_clone(rng, place)
+    clone = Ref{Raw.davit_rng}()
+    @check_retrying Raw.davit_rng_clone(handle_of(rng), handle_of(place), clone)
+    return owned(clone[])
+end
+
+"""
+    rng_derive(rng, index) -> child
+
+Derives child `index`, with the same home, from the seed and sequence alone.
+
+Ownership: the caller releases the child. Ordering: the parent does not advance.
+Errors: no others.
+"""
+function rng_derive(rng, index)
+    child = Ref{Raw.davit_rng}()
+    @check_retrying Raw.davit_rng_derive(handle_of(rng), index, child)
+    return owned(child[])
+end
+
+"""
+    rng_reseed(rng, seed)
+
+Sets the seed and returns to position 0. The sequence stays, but a default generator takes the
+one reserved for its device, so that two devices given one seed never repeat each other.
+
+Ownership: none passes. Ordering: draws already queued are not affected. Errors: no others.
+"""
+function rng_reseed(rng, seed)
+    @check_retrying Raw.davit_rng_reseed(handle_of(rng), seed)
+    return nothing
+end
+
+"""
+    rng_get_state(rng) -> state
+
+Reads the state.
+
+Ownership: none passes. Ordering: counts every draw that has returned. Errors: no others.
+"""
+function rng_get_state(rng)
+    state = blank(Raw.davit_rng_state)
+    @check_retrying Raw.davit_rng_get_state(handle_of(rng), state)
+    return state[]
+end
+
+"""
+    rng_set_state(rng, state)
+
+Sets the state, in constant time.
+
+Ownership: none passes. Ordering: draws already queued are not affected. Errors: no others.
+"""
+function rng_set_state(rng, state)
+    @check_retrying Raw.davit_rng_set_state(handle_of(rng), by_reference(state))
+    return nothing
+end
+
+"""
+    rng_skip(rng, words) -> before
+
+Skips words, in constant time and as one step even if threads share the generator.
+
+Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE if the position would wrap.
+
+- `before`: The state before the skip.
+"""
+function rng_skip(rng, words)
+    before = blank(Raw.davit_rng_state)
+    @check_retrying Raw.davit_rng_skip(handle_of(rng), words, before)
+    return before[]
+end
+
+"""
+    rng_reserve(rng, dtype, count) -> start
+
+Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does not
+launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's values.
+
+Ownership: none passes. Ordering: threads that share a generator get disjoint ranges of it.
+Errors: INVALID_ARGUMENT for a negative count; UNSUPPORTED for a dtype that no draw has;
+OUT_OF_RANGE if the position would wrap.
+
+- `start`: The state at the range's first element.
+"""
+function rng_reserve(rng, dtype, count)
+    start = blank(Raw.davit_rng_state)
+    @check_retrying Raw.davit_rng_reserve(handle_of(rng), dtype, count, start)
+    return start[]
+end
+
+"""
+    rng_save(rng) -> bytes
+
+Saves the state as bytes that every later release, on any machine, can load.
+
+Ownership: none passes. Ordering: as davit_rng_get_state.
+Errors: INVALID_ARGUMENT if capacity is neither 0 nor enough.
+
+- `length`: DAVIT_RNG_SAVED_BYTES in this release.
+"""
+function rng_save(rng)
+    items = read_list(UInt8, identity) do bytes, capacity, length
+        @check_retrying Raw.davit_rng_save(handle_of(rng), bytes, capacity, length)
+    end
+    return items
+end
+
+"""
+    rng_load(place, bytes) -> rng
+
+Creates a generator from saved bytes.
+
+Ownership: the caller releases it. Ordering: none.
+Errors: INVALID_ARGUMENT if they are cut short, damaged or something else; UNSUPPORTED if a later
+release wrote them.
+"""
+function rng_load(place, bytes)
+    bytes = as_array(UInt8, bytes)
+    length = common_length(; bytes = array_length(bytes))
+    rng = Ref{Raw.davit_rng}()
+    @check_retrying Raw.davit_rng_load(handle_of(place), bytes, length, rng)
+    return owned(rng[])
+end
+
+"""
+    rng_bits(rng, tensor, shard, stream)
+
+Fills a tensor of any integer type with raw bits. An element narrower than a word takes the top
+bits of its word.
+
+Ownership: none passes.
+Ordering: on `stream`, after Davit's earlier work on the tensor. Threads that share a generator
+get disjoint ranges of it.
+Errors: UNSUPPORTED for the dtype; READ_ONLY; INVALID_ARGUMENT if the tensor overlaps itself;
+OUT_OF_RANGE if the position would wrap or the block leaves its whole; CONTEXT_MISMATCH.
+"""
+function rng_bits(rng, tensor, shard, stream)
+    @check_retrying Raw.davit_rng_bits(
+        handle_of(rng),
+        handle_of(tensor),
+        by_reference(shard),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    rng_uniform(rng, tensor, low, high, shard, stream)
+
+Fills an f16, bf16, f32 or f64 tensor with values uniform in [low, high). Each is below `high`
+both as it was given and as the tensor's type rounds it.
+
+Ownership and ordering: as davit_rng_bits.
+Errors: those, and INVALID_ARGUMENT if the range is empty, reversed or not finite in that type.
+"""
+function rng_uniform(rng, tensor, low, high, shard, stream)
+    @check_retrying Raw.davit_rng_uniform(
+        handle_of(rng),
+        handle_of(tensor),
+        low,
+        high,
+        by_reference(shard),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    rng_normal(rng, tensor, mean, deviation, shard, stream)
+
+Fills an f16, bf16, f32 or f64 tensor with normal values.
+
+Ownership and ordering: as davit_rng_bits.
+Errors: those, and INVALID_ARGUMENT if a parameter is not finite or the deviation is negative.
+"""
+function rng_normal(rng, tensor, mean, deviation, shard, stream)
+    @check_retrying Raw.davit_rng_normal(
+        handle_of(rng),
+        handle_of(tensor),
+        mean,
+        deviation,
+        by_reference(shard),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    rng_integers(rng, tensor, low, high, shard, stream)
+
+Fills an integer tensor with exactly unbiased values in [low, high], both ends included. For
+uint64 the bounds' bits are read as unsigned.
+
+Ownership and ordering: as davit_rng_bits.
+Errors: those, and INVALID_ARGUMENT if the bounds are reversed or outside the type.
+"""
+function rng_integers(rng, tensor, low, high, shard, stream)
+    @check_retrying Raw.davit_rng_integers(
+        handle_of(rng),
+        handle_of(tensor),
+        low,
+        high,
+        by_reference(shard),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    rng_bernoulli(rng, tensor, probability, shard, stream)
+
+Fills a bool, integer or real float tensor with 1 at the given probability, and else 0.
+
+Ownership and ordering: as davit_rng_bits.
+Errors: those, and INVALID_ARGUMENT if the probability is outside [0, 1].
+"""
+function rng_bernoulli(rng, tensor, probability, shard, stream)
+    @check_retrying Raw.davit_rng_bernoulli(
+        handle_of(rng),
+        handle_of(tensor),
+        probability,
+        by_reference(shard),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    module_compile(place, source, file_name, options, names) -> module_
+
+Compiles CUDA C++ for a context's GPU with NVRTC, and loads it there. The source may include
+<davit/numeric/random.hpp> and the other headers of that folder.
+
+Ownership: as davit_module_load. Ordering: blocks while compiling; then as davit_module_load.
+Errors: INVALID_ARGUMENT with the compiler's log; UNAVAILABLE if NVRTC is not found, saying where
+it was sought; UNSUPPORTED on the CPU, or if that NVRTC cannot compile for the GPU.
+
+- `file_name`: What the log calls the source.
+- `options`: NVRTC's, such as "--use_fast_math" or "-DWIDTH=8".
+- `names`: Template kernels to instantiate, such as "scale<float>".
+"""
+function module_compile(place, source, file_name, options, names)
+    options = as_array(String, options)
+    names = as_array(String, names)
+    name_count = common_length(; names = array_length(names))
+    option_count = common_length(; options = array_length(options))
+    module_ = Ref{Raw.davit_module}()
+    @check_retrying Raw.davit_module_compile(
+        handle_of(place),
+        source,
+        or_null(file_name),
+        options,
+        option_count,
+        names,
+        name_count,
+        module_,
+    )
+    return owned(module_[])
+end
+
+"""
+    module_load(place, image) -> module_
+
+Loads PTX, a cubin or a fatbin into a context. PTX needs no closing NUL.
+
+Ownership: the image stays the caller's. The caller releases the module, and its kernels keep it
+alive. Unloading can block, so it happens in a later synchronize, trim, close or load.
+Ordering: may wait for all work in the context, and so ruin a graph capture under way in it.
+Errors: INVALID_ARGUMENT for an image that is cut short or faulty, with the driver's log;
+UNSUPPORTED on the CPU, or if the image has no code for the GPU.
+"""
+function module_load(place, image)
+    image = as_array(UInt8, image)
+    length = common_length(; image = array_length(image))
+    module_ = Ref{Raw.davit_module}()
+    @check_retrying Raw.davit_module_load(handle_of(place), image, length, module_)
+    return owned(module_[])
+end
+
+"""
+    module_load_file(place, path) -> module_
+
+Loads a file of PTX, a cubin or a fatbin.
+
+Ownership and ordering: as davit_module_load.
+Errors: those, and INVALID_ARGUMENT if the file cannot be read, saying why.
+
+- `path`: In UTF-8.
+"""
+function module_load_file(place, path)
+    module_ = Ref{Raw.davit_module}()
+    @check_retrying Raw.davit_module_load_file(handle_of(place), path, module_)
+    return owned(module_[])
+end
+
+"""
+    module_get_log(module_) -> log
+
+What the compiler and the driver said while making a module, such as warnings, or "".
+
+Ownership: the text lives as long as the module. Ordering: none. Errors: no others.
+"""
+function module_get_log(module_)
+    log = Ref{Cstring}()
+    GC.@preserve module_ begin
+        @check_retrying Raw.davit_module_get_log(handle_of(module_), log)
+        return text_of(log[])
+    end
+end
+
+"""
+    module_get_image(module_) -> image
+
+The image that a module was loaded from. Saving a compiled one spares a later run NVRTC.
+
+Ownership: none passes. Ordering: none.
+Errors: INVALID_ARGUMENT if capacity is neither 0 nor enough.
+"""
+function module_get_image(module_)
+    items = read_list(UInt8, identity) do image, capacity, length
+        @check_retrying Raw.davit_module_get_image(handle_of(module_), image, capacity, length)
+    end
+    return items
+end
+
+"""
+    module_get_kernel(module_, name) -> kernel
+
+Finds a kernel by its symbol, by a name given to davit_module_compile, or with a driver for CUDA
+12.4 or later by its C++ name: "step", "physics::step", "scale<float>", "add(int*, int)".
+
+Ownership: the caller releases the kernel. Ordering: as davit_module_load.
+Errors: INVALID_ARGUMENT if no kernel has that name, or several have, listing what there is.
+"""
+function module_get_kernel(module_, name)
+    kernel = Ref{Raw.davit_kernel}()
+    @check_retrying Raw.davit_module_get_kernel(handle_of(module_), name, kernel)
+    return owned(kernel[])
+end
+
+"""
+    kernel_get_info(kernel) -> info
+
+Describes a kernel.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function kernel_get_info(kernel)
+    info = blank(Raw.davit_kernel_info)
+    @check_retrying Raw.davit_kernel_get_info(handle_of(kernel), info)
+    return info[]
+end
+
+"""
+    kernel_suggest_shape(kernel, count, shared_bytes) -> shape
+
+Suggests a one-dimensional shape that keeps the GPU busy, with at least one thread for each of
+`count` elements. The kernel must check its index against the count.
+
+Ownership: none passes. Ordering: none.
+Errors: INVALID_ARGUMENT for a negative number; LIMIT if no launch is that large.
+"""
+function kernel_suggest_shape(kernel, count, shared_bytes)
+    shape = blank(Raw.davit_launch_shape)
+    @check_retrying Raw.davit_kernel_suggest_shape(handle_of(kernel), count, shared_bytes, shape)
+    return shape[]
+end
+
+"""
+    launch_shape_clamp(place, wanted) -> clamped
+
+Brings a shape within a GPU's limits, and within a kernel's own if the place is one. A block of
+too many threads shrinks along z, then y, then x. The grid does not grow to make up for it.
+
+Ownership: none passes. Ordering: none. Errors: UNSUPPORTED on the CPU.
+
+- `clamped`: May be `wanted` itself.
+"""
+function launch_shape_clamp(place, wanted)
+    clamped = blank(Raw.davit_launch_shape)
+    @check_retrying Raw.davit_launch_shape_clamp(handle_of(place), by_reference(wanted), clamped)
+    return clamped[]
+end
+
+"""
+    kernel_launch(kernel, shape, arguments, stream)
+
+Queues a kernel in its module's context. Nothing checks what the kernel does with an address.
+
+Ownership: the arguments are copied. Tensors and the kernel may be released at once.
+Ordering: on `stream`, after Davit's earlier work on each tensor, and before its later work. A
+launch that fails moves no generator.
+Errors: LIMIT for the shape, naming the limit; INVALID_ARGUMENT for a wrong count or size of
+arguments, a value that its type cannot hold, or a tensor's layout or dtype; READ_ONLY;
+CONTEXT_MISMATCH for a tensor or stream of another context; CAPTURING. A fault in the kernel
+shows as DEVICE_FAULT in a later call.
+
+Unsafe: it trusts an address.
+
+- `arguments`: One for each parameter, in order.
+"""
+function kernel_launch(kernel, shape, arguments, stream)
+    arguments = as_array(Raw.davit_argument, arguments)
+    argument_count = common_length(; arguments = array_length(arguments))
+    @check_retrying Raw.davit_kernel_launch(
+        handle_of(kernel),
+        by_reference(shape),
+        arguments,
+        argument_count,
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    sparse_check(sparse, flags, stream)
+
+Checks a sparse array. With no flags it looks only at the descriptor and at its components'
+types, lengths and contexts, as every call here does.
+
+Ownership: none passes.
+Ordering: none with no flags. Otherwise it reads the indices as davit_tensor_read does, a few
+MiB at a time.
+Errors: INVALID_ARGUMENT, naming the field or the position; OUT_OF_RANGE for an index outside the
+shape; UNSUPPORTED for other index types; CONTEXT_MISMATCH, naming both contexts.
+
+- `flags`: davit_sparse_check_flags.
+"""
+function sparse_check(sparse, flags, stream)
+    @check_retrying Raw.davit_sparse_check(by_reference(sparse), flags, handle_of(stream))
+    return nothing
+end
+
+"""
+    sparse_get_info(sparse) -> info
+
+Tells where a sparse array is and what it holds.
+
+Ownership: none passes. Ordering: none. Errors: as davit_sparse_check with no flags.
+"""
+function sparse_get_info(sparse)
+    info = blank(Raw.davit_sparse_info)
+    @check_retrying Raw.davit_sparse_get_info(by_reference(sparse), info)
+    return info[]
+end
+
+"""
+    sparse_to(source, place, memory, dtype, index_dtype, flags, stream) -> values, rows, columns
+
+Does davit_tensor_to for each component. Format, shape and base stay, so a copy of the
+descriptor with the three results in it describes the moved array.
+
+Ownership: the caller releases each result. After a failure there are none.
+Ordering: as davit_tensor_copy. Narrowing the indices first reads them, and so waits for them.
+Errors: as davit_sparse_check with no flags, and davit_tensor_to; OUT_OF_RANGE if narrowing meets
+an extent, an offset or an index that does not fit in 32 bits.
+
+- `place`: As in davit_tensor_to.
+- `dtype`: Of the values. DAVIT_DTYPE_SAME is the source's.
+- `index_dtype`: DAVIT_INT32, DAVIT_INT64, or DAVIT_DTYPE_SAME for the source's.
+- `flags`: davit_copy_flags.
+- `stream`: Of the source's context or the result's.
+- `columns`: 0 for a vector.
+"""
+function sparse_to(source, place, memory, dtype, index_dtype, flags, stream)
+    values = Ref{Raw.davit_tensor}()
+    rows = Ref{Raw.davit_tensor}()
+    columns = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_sparse_to(
+        by_reference(source),
+        handle_of(place),
+        memory,
+        dtype,
+        index_dtype,
+        flags,
+        handle_of(stream),
+        values,
+        rows,
+        columns,
+    )
+    return owned(values[]), owned(rows[]), owned(columns[])
+end
+
+"""
+    sparse_free(sparse)
+
+Frees the storage of every component early, as davit_tensor_free does. They may share one.
+
+Ownership: every tensor handle of those storages goes stale, the descriptor's too, and needs no
+release. Ordering: as davit_release.
+Errors: as davit_sparse_check with no flags, and then nothing is freed.
+"""
+function sparse_free(sparse)
+    @check_retrying Raw.davit_sparse_free(by_reference(sparse))
+    return nothing
+end
+
+"""
+    stream_create(place, priority) -> stream
+
+Creates a non-blocking stream.
+
+Ownership: the caller releases it; its queued work still runs. Ordering: none.
+Errors: those of davit_context_of.
+
+- `priority`: 0 is normal, and lower runs first. Clamped to the device's range.
+"""
+function stream_create(place, priority)
+    stream = Ref{Raw.davit_stream}()
+    @check_retrying Raw.davit_stream_create(handle_of(place), priority, stream)
+    return owned(stream[])
+end
+
+"""
+    stream_adopt(place, raw) -> stream
+
+Gives a handle to a raw stream. NULL and 1 are the default stream, 2 is the per-thread stream
+of whichever thread uses the handle, and one that Davit created is recognised.
+
+Ownership: the caller releases the handle, and keeps a foreign stream alive through each call
+that names it. Ordering: none.
+Errors: CONTEXT_MISMATCH if the stream is not in the context; INVALID_ARGUMENT on the CPU unless
+raw is NULL.
+
+Unsafe: it trusts an address.
+
+- `raw`: A CUstream.
+"""
+function stream_adopt(place, raw)
+    stream = Ref{Raw.davit_stream}()
+    @check_retrying Raw.davit_stream_adopt(handle_of(place), or_null(raw), stream)
+    return owned(stream[])
+end
+
+"""
+    stream_get_info(stream) -> info
+
+Describes a stream.
+
+Ownership: the raw handle is lent while the stream lives. Ordering: none. Errors: no others.
+"""
+function stream_get_info(stream)
+    info = blank(Raw.davit_stream_info)
+    @check_retrying Raw.davit_stream_get_info(handle_of(stream), info)
+    return info[]
+end
+
+"""
+    stream_wait(stream, after)
+
+Makes a stream's later work wait for an event, or for all that another stream now holds. The two
+may be on different devices.
+
+Ownership: none passes. Ordering: blocks only if `stream` is a CPU stream. Errors: no others.
+
+- `stream`: 0 is the default stream of the context of `after`.
+- `after`: An event or a stream.
+"""
+function stream_wait(stream, after)
+    @check_retrying Raw.davit_stream_wait(handle_of(stream), handle_of(after))
+    return nothing
+end
+
+"""
+    threads_set(count)
+
+Sets how many threads, the caller's included, may work on one call. 0 restores the default:
+DAVIT_THREADS, else the number of cores that the process may run on.
+
+Ownership: none passes. Ordering: affects later calls. Results never depend on it.
+Errors: INVALID_ARGUMENT outside 0 to 1024.
+"""
+function threads_set(count)
+    @check_retrying Raw.davit_threads_set(count)
+    return nothing
+end
+
+"""
+    threads_get() -> count
+
+Reads the number in force.
+
+Ownership: none passes. Ordering: none.
+Errors: INVALID_ARGUMENT if DAVIT_THREADS is set to no such number. Work then uses the cores.
+"""
+function threads_get()
+    count = Ref{Int32}()
+    @check_retrying Raw.davit_threads_get(count)
+    return count[]
+end
+
+"""
+    version_number()
+
+The loaded library's version, as major * 1000000 + minor * 1000 + patch.
+
+Ownership: none. Ordering: none. Errors: none.
+"""
+function version_number()
+    return Raw.davit_version_number()
+end
+
+"""
+    version_text()
+
+The loaded library's version, as "major.minor.patch".
+
+Ownership: the text lives as long as the process. Ordering: none. Errors: none.
+"""
+function version_text()
+    return text_of(Raw.davit_version_text())
+end
+
+"""
+    tensor_slice(tensor, axis, start, stop, step) -> view
+
+Takes every `step`th element of an axis from `start` up to, not including, `stop`, as a Python
+slice does: a negative axis or bound counts from the end, and bounds are clamped. For an open end
+pass INT64_MIN or INT64_MAX.
+
+Ownership: the caller releases the view, which keeps the storage alive. Ordering: none.
+Errors: OUT_OF_RANGE for the axis; INVALID_ARGUMENT for step 0; UNSUPPORTED if a type narrower
+than a byte would not stay contiguous from a whole byte, here and in every view.
+"""
+function tensor_slice(tensor, axis, start, stop, step)
+    view = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_slice(handle_of(tensor), axis, start, stop, step, view)
+    return owned(view[])
+end
+
+"""
+    tensor_index(tensor, axis, index) -> view
+
+Takes one position of an axis, and drops the axis. Negative numbers count from the end.
+
+Ownership: the caller releases the view. Ordering: none. Errors: OUT_OF_RANGE.
+"""
+function tensor_index(tensor, axis, index)
+    view = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_index(handle_of(tensor), axis, index, view)
+    return owned(view[])
+end
+
+"""
+    tensor_permute(tensor, axes) -> view
+
+Reorders the axes: axis i of the view is axis axes[i] of the tensor.
+
+Ownership: the caller releases the view. Ordering: none.
+Errors: INVALID_ARGUMENT unless each axis is named once; OUT_OF_RANGE.
+
+- `axes`: Negative numbers count from the end.
+"""
+function tensor_permute(tensor, axes)
+    axes = as_array(Int32, axes)
+    rank = common_length(; axes = array_length(axes))
+    view = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_permute(handle_of(tensor), axes, rank, view)
+    return owned(view[])
+end
+
+"""
+    tensor_reshape(tensor, shape) -> view
+
+Gives the same elements, in row-major order, another shape.
+
+Ownership: the caller releases the view. Ordering: none.
+Errors: INVALID_ARGUMENT if the counts differ; UNSUPPORTED if it would take a copy.
+
+- `shape`: One extent may be -1, and is then worked out.
+"""
+function tensor_reshape(tensor, shape)
+    shape = as_array(Int64, shape)
+    rank = common_length(; shape = array_length(shape))
+    view = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_reshape(handle_of(tensor), shape, rank, view)
+    return owned(view[])
+end
+
+"""
+    tensor_broadcast(tensor, shape) -> view
+
+Repeats a tensor to a shape by NumPy's rule. Where elements repeat, it cannot be written to.
+
+Ownership: the caller releases the view. Ordering: none.
+Errors: INVALID_ARGUMENT, with both shapes, if they do not broadcast.
+"""
+function tensor_broadcast(tensor, shape)
+    shape = as_array(Int64, shape)
+    rank = common_length(; shape = array_length(shape))
+    view = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_broadcast(handle_of(tensor), shape, rank, view)
+    return owned(view[])
+end
+
+"""
+    tensor_reinterpret(tensor, dtype) -> view
+
+Views the same bits as another type. If the sizes differ, the last axis must be contiguous and
+is scaled; a scalar counts as one element long. A type narrower than a byte whose rows are not
+whole bytes is viewed as bytes along one flat axis.
+
+Ownership: the caller releases the view. Ordering: none.
+Errors: INVALID_ARGUMENT if the address, strides or last axis do not suit the new type.
+"""
+function tensor_reinterpret(tensor, dtype)
+    view = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_reinterpret(handle_of(tensor), dtype, view)
+    return owned(view[])
+end
+
+"""
+    tensor_view(tensor, shape, strides, offset, flags) -> view
+
+Makes any view of a tensor's storage.
+
+Ownership: the caller releases the view. Ordering: none.
+Errors: OUT_OF_RANGE, with both extents, if it leaves the storage; as davit_tensor_create.
+
+- `strides`: NULL is row-major.
+- `offset`: Elements from the tensor's first element to the view's.
+- `flags`: davit_tensor_flags. A view of a read-only tensor is always read-only.
+"""
+function tensor_view(tensor, shape, strides, offset, flags)
+    shape = as_array(Int64, shape)
+    strides = as_array(Int64, strides)
+    rank = common_length(; shape = array_length(shape), strides = array_length(strides))
+    view = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_view(
+        handle_of(tensor),
+        shape,
+        or_null(strides),
+        rank,
+        offset,
+        flags,
+        view,
+    )
+    return owned(view[])
+end
