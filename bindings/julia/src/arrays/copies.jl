@@ -1,0 +1,180 @@
+# Copies and conversions. They follow the library's rules, which are the same on every device: a
+# float becomes an integer by truncating and saturating, where Base would throw InexactError.
+
+converts(::Type{S}, ::Type{T}) where {S,T} = S === T || (S <: Convertible && T <: Convertible)
+
+function check_converts(::Type{S}, ::Type{T}) where {S,T}
+    converts(S, T) || throw(ArgumentError("Davit does not convert $S to $T"))
+    return nothing
+end
+
+innermost(x::AbstractArray) = parent(x) === x ? x : innermost(parent(x))
+
+# A view of a DavitArray that is not strided is taken from a download of its parent.
+host_values(x::AbstractArray) = Array(x)
+host_values(x::Base.ReshapedArray) = reshape(host_values(parent(x)), size(x))
+
+function host_values(x::SubArray)
+    return Array(innermost(x) isa DavitArray ? view(Array(parent(x)), x.indices...) : x)
+end
+
+"`source`, or if the library cannot read it as `T` where it lies, an `Array` of its values."
+function readable(::Type{T}, source::AbstractArray{S}) where {T,S}
+    source isa AnyDavitArray && return source
+    converts(S, T) && return can_wrap(source) ? source : host_values(source)
+    return convert(Array{T}, host_values(source))
+end
+
+function copy_tensor!(destination::Handle, source::Handle, flags::UInt32 = UInt32(0))
+    return API.tensor_copy(destination, source, flags, stream_for(nothing, destination, source))
+end
+
+"Copies by the rules of broadcasting."
+function assign!(destination::DavitArray, source::DavitArray)
+    check_converts(eltype(source), eltype(destination))
+    copy_tensor!(destination.handle, source.handle)
+    return destination
+end
+
+"An array's elements with the size `dims`: a view if one will do, else a copy."
+reshaped(x::DavitArray, dims::Dims) = @something try_reshape(x, dims) try_reshape(copy(x), dims)
+
+"Lets `f` write to an array as a vector, by way of a copy if it has gaps."
+function with_flat(f, x::DavitArray)
+    flat = reshaped(x, (length(x),))
+    f(flat)
+    storage_id(flat) == storage_id(x) || assign!(x, reshaped(flat, size(x)))
+    return nothing
+end
+
+# As in Base, elements pair up by linear index, and the destination may be the longer.
+function copy_linear!(destination::DavitArray, to::Int, source::DavitArray, from::Int, count::Int)
+    count < 0 && throw(ArgumentError("the count is $count, but must not be negative"))
+    count == 0 && return nothing
+    checkbounds(destination, to:to+count-1)
+    checkbounds(source, from:from+count-1)
+    if count == length(source) == length(destination)
+        is_alike = size(source) == size(destination)
+        assign!(destination, is_alike ? source : reshaped(source, size(destination)))
+        return nothing
+    end
+    part = view(reshaped(source, (length(source),)), from:from+count-1)
+    return with_flat(flat -> assign!(view(flat, to:to+count-1), part), destination)
+end
+
+function copy_between!(destination, to::Integer, source, from::Integer, count::Integer)
+    T = eltype(destination)
+    destination isa AnyDavitArray || check_whole_bytes(eltype(source))
+    if !(destination isa AnyDavitArray || (can_wrap(destination) && converts(eltype(source), T)))
+        return copyto!(destination, to, Array(source), from, count)
+    end
+    with_view(destination) do target
+        with_view(readable(T, source)) do origin
+            copy_linear!(target, Int(to), origin, Int(from), Int(count))
+        end
+    end
+    return destination
+end
+
+const HostDestination = Union{Array,SubArray{<:Any,<:Any,<:Array}}
+
+for (D, S) in (
+    (DavitArray, AbstractArray),
+    (HostDestination, DavitArray),
+    (HostDestination, WrappedDavitArray),
+)
+    @eval begin
+        function Base.copyto!(destination::$D, source::$S)
+            return copy_between!(destination, 1, source, 1, length(source))
+        end
+
+        function Base.copyto!(destination::$D, to::Integer, source::$S, from::Integer, n::Integer)
+            return copy_between!(destination, to, source, from, n)
+        end
+    end
+end
+
+function Base.copyto!(destination::HostDestination, source::Base.ReshapedArray{<:Any,<:Any,<:DavitArray})
+    return copyto!(destination, parent(source))
+end
+
+const Assignment = Broadcast.Broadcasted{Nothing,<:Any,typeof(identity),<:Tuple{AbstractArray}}
+
+# x .= y
+function Base.copyto!(destination::DavitArray{T}, assignment::Assignment) where {T}
+    with_view(source -> assign!(destination, source), readable(T, only(assignment.args)))
+    return destination
+end
+
+"""
+    copy_async!(destination, source)
+
+Copies between pinned and GPU memory without waiting. Davit's later work on either array waits for
+the copy; other code must `synchronize` before it touches the pinned one.
+"""
+function copy_async!(destination::DavitArray, source::DavitArray)
+    check_converts(eltype(source), eltype(destination))
+    copy_tensor!(destination.handle, source.handle, Raw.DAVIT_COPY_NON_BLOCKING)
+    return destination
+end
+
+function Base.fill!(x::DavitArray{T}, value) where {T}
+    check_whole_bytes(T)
+    API.tensor_fill(x.handle, Ref{T}(value), dtype(T), stream_for(nothing, x.handle))
+    return x
+end
+
+function DavitArray{T,N}(
+    source::AbstractArray{<:Any,N};
+    device = nothing,
+    memory::Symbol = :default,
+) where {T,N}
+    # No place is the source's context and kind of memory.
+    place = device === nothing && source isa AnyDavitArray ? NO_HANDLE : place_for(device)
+    flags = Raw.DAVIT_COPY_ALWAYS | Raw.DAVIT_COPY_CONTIGUOUS
+    handle = with_view(readable(T, source)) do origin
+        check_converts(eltype(origin), T)
+        stream = stream_for(nothing, origin.handle, place)
+        API.tensor_to(origin.handle, place, memory_constant(memory), dtype(T), flags, stream)
+    end
+    return fresh(DavitArray{T,N}, handle)
+end
+
+function DavitArray{T}(source::AbstractArray; options...) where {T}
+    return DavitArray{T,ndims(source)}(source; options...)
+end
+
+function DavitArray{<:Any,N}(source::AbstractArray{T,N}; options...) where {T,N}
+    return DavitArray{T,N}(source; options...)
+end
+
+DavitArray(source::AbstractArray; options...) = DavitArray{eltype(source)}(source; options...)
+
+Base.convert(::Type{A}, x::AbstractArray) where {A<:DavitArray} = x isa A ? x : A(x)::A
+Base.copy(x::DavitArray) = typeof(x)(x)
+Base.permutedims(x::DavitArray, order) = copy(permuted(x, order))
+Base.collect(x::AnyDavitArray) = Array(x)
+
+function Base.deepcopy_internal(x::DavitArray, copies::IdDict)
+    return get!(() -> copy(x), copies, x)::typeof(x)
+end
+
+# The values are stored, and come back on the reading task's device.
+function Serialization.serialize(stream::AbstractSerializer, x::DavitArray)
+    Serialization.serialize_type(stream, typeof(x))
+    return serialize(stream, Array(x))
+end
+
+function Serialization.deserialize(stream::AbstractSerializer, ::Type{A}) where {A<:DavitArray}
+    return A(deserialize(stream))
+end
+
+for compare in (:(==), :isequal, :isapprox)
+    @eval begin
+        Base.$compare(a::DavitArray, b::DavitArray; k...) = $compare(Array(a), Array(b); k...)
+        Base.$compare(a::DavitArray, b::Array; k...) = $compare(Array(a), b; k...)
+        Base.$compare(a::Array, b::DavitArray; k...) = $compare(a, Array(b); k...)
+    end
+end
+
+Base.hash(x::DavitArray, seed::UInt) = hash(Array(x), seed)

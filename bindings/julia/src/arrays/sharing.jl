@@ -1,0 +1,153 @@
+# Memory that crosses between Julia and the library with no copy.
+
+const Transposed = Union{Transpose{<:Number},Adjoint{<:Real}}
+const RangeView = SubArray{<:Any,<:Any,<:Any,<:Tuple{Vararg{Union{Int,AbstractRange{Int}}}}}
+const HostStrided = Union{Array,Base.StridedReshapedArray,Base.StridedReinterpretArray}
+
+"Whether the library can work on an array where it lies."
+can_wrap(::AbstractArray) = false
+can_wrap(::DavitArray) = true
+can_wrap(x::Array) = is_storable(eltype(x))
+can_wrap(x::Union{Transposed,PermutedDimsArray,RangeView}) = can_wrap(parent(x))
+
+function can_wrap(x::Union{Base.ReshapedArray,Base.ReinterpretArray})
+    x isa HostStrided && is_storable(eltype(x)) && can_wrap(parent(x)) || return false
+    return UInt(pointer(x)) % Base.datatype_alignment(eltype(x)) == 0
+end
+
+# A vector that grows moves to other memory. A reshaped one holds on to the old memory, or on Julia
+# 1.10 makes the vector refuse to grow.
+memory_owner(x::Vector) = reshape(x, length(x), 1)
+memory_owner(x::Array) = x
+memory_owner(x::AbstractArray) = memory_owner(parent(x))
+
+"A `DavitArray` of `x`'s memory. Unless it `is_lasting`, the caller keeps `x` alive while it is used."
+shared_view(x::DavitArray, is_lasting::Bool) = x
+shared_view(x::RangeView, is_lasting::Bool) = view(shared_view(parent(x), is_lasting), x.indices...)
+
+function shared_view(x::PermutedDimsArray{<:Any,<:Any,order}, is_lasting::Bool) where {order}
+    return permuted(shared_view(parent(x), is_lasting), order)
+end
+
+function shared_view(x::Transposed, is_lasting::Bool)
+    source = shared_view(parent(x), is_lasting)
+    return as_strided(source, size(x), (stride(source, 2), stride(source, 1)))
+end
+
+function shared_view(x::HostStrided, is_lasting::Bool)
+    owner = is_lasting ? memory_owner(x) : nothing
+    handle = GC.@preserve x wrap_host(Ptr{Cvoid}(pointer(x)), dtype(eltype(x)), c_order(size(x)), owner)
+    return DavitArray{eltype(x),ndims(x)}(handle)
+end
+
+"Calls `hand_over(release, user)` with a callback that keeps `owner` alive until it runs, if any."
+function keeping_alive(hand_over, @nospecialize(owner))
+    owner === nothing && return hand_over(C_NULL, C_NULL)
+    return rooting(root -> hand_over(unroot_callback(), root.semaphore), owner)
+end
+
+function wrap_host(address::Ptr{Cvoid}, dtype::UInt32, shape::Vector{Int64}, @nospecialize(owner))
+    return keeping_alive(owner) do release, user
+        memory = Raw.DAVIT_MEMORY_HOST
+        API.tensor_wrap(nothing, memory, address, dtype, shape, nothing, 0, nothing, release, user)
+    end
+end
+
+"""
+    wrap(array)
+
+A `DavitArray` that shares the memory of an `Array`, or of a strided view or transpose of one. The
+array stays alive until Davit, and every library that it was exported to, has let go of it.
+
+A wrapped `Vector` that grows stops sharing; on Julia 1.10 it refuses to grow.
+"""
+function wrap(x::AbstractArray)
+    can_wrap(x) && return shared_view(x, true)
+    throw(ArgumentError("a $(typeof(x)) is not strided memory of an isbits type, so it cannot be \
+                         shared: copy it with DavitArray(x)"))
+end
+
+"Calls `f` with a `DavitArray` of `x`'s memory, which must not outlive the call."
+function with_view(f, x::AbstractArray)
+    GC.@preserve x begin
+        shared = shared_view(x, false)
+        try
+            return f(shared)
+        finally
+            x isa DavitArray || release!(shared.handle)
+        end
+    end
+end
+
+"""
+    unsafe_wrap(DavitArray, address::Ptr{T}, dims; owner, strides, device, memory, readonly, stream)
+
+An array of memory that another library owns, such as a `CuArray`'s. `owner` is kept alive while the
+memory is in use. The device and kind of memory are found from the address unless they are given. The
+data counts as ready after all that `stream` now holds.
+"""
+function Base.unsafe_wrap(
+    ::Type{<:DavitArray},
+    address::Ptr{T},
+    dims::NTuple{N,Integer};
+    owner = nothing,
+    strides::Union{NTuple{N,Integer},Nothing} = nothing,
+    device = nothing,
+    memory::Symbol = :default,
+    readonly::Bool = false,
+    stream::Union{Stream,Nothing} = nothing,
+) where {T,N}
+    place = device === nothing ? NO_HANDLE : place_for(device)
+    layout = (c_order(dims), strides === nothing ? nothing : c_order(strides))
+    kind, flags = memory_constant(memory), flag_if(readonly, Raw.DAVIT_TENSOR_READ_ONLY)
+    handle = keeping_alive(owner) do release, user
+        API.tensor_wrap(place, kind, address, dtype(T), layout..., flags, stream, release, user)
+    end
+    return DavitArray{T,N}(handle)
+end
+
+"""
+    unsafe_wrap(Array, x::DavitArray)
+
+An `Array` that shares the memory of a contiguous, writable array in host, pinned or managed memory,
+and keeps it alive. The call waits for the work queued on `x`; after queueing more, `synchronize(x)`.
+"""
+function Base.unsafe_wrap(::Type{<:Array}, x::DavitArray{T}) where {T}
+    iscontiguous(x) && sizeof(T) > 0 ||
+        throw(ArgumentError("an Array needs contiguous elements of whole bytes, but these are \
+                             $T with strides $(strides(x))"))
+    flags = Raw.DAVIT_BORROW_HOST | Raw.DAVIT_BORROW_WRITE
+    address, loan = API.tensor_borrow(x.handle, flags, nothing)
+    isempty(x) && (end_loan(loan); return Array{T}(undef, size(x)))
+    array = unsafe_wrap(Array, Ptr{T}(address), size(x))
+    # From Julia 1.11 on, a reshaped array refers to this one's Memory and not to this one.
+    holder = hasfield(typeof(array), :ref) ? array.ref.mem : array
+    # What only a finalizer refers to counts as dead, so the loan must lose its own.
+    loan.is_owned, held = false, Handle(loan.value, true)
+    finalizer(_ -> finalize_handle(held), holder)
+    return array
+end
+
+end_loan(loan::Handle) = (loan.is_owned = false; API.borrow_end(loan))
+
+"""
+    borrow(f, x; write = false, host = false, stream)
+
+Calls `f(address)` to let other code use an array's memory: on `stream` (by default this task's), or
+with `host` from the CPU. That use follows Davit's earlier work on `x`, and precedes its later work.
+"""
+function borrow(
+    f,
+    x::DavitArray{T};
+    write::Bool = false,
+    host::Bool = false,
+    stream::Union{Stream,Nothing} = nothing,
+) where {T}
+    flags = flag_if(write, Raw.DAVIT_BORROW_WRITE) | flag_if(host, Raw.DAVIT_BORROW_HOST)
+    address, loan = API.tensor_borrow(x.handle, flags, host ? NO_HANDLE : stream_for(stream, x.handle))
+    try
+        return f(Ptr{T}(address))
+    finally
+        end_loan(loan)
+    end
+end

@@ -1,0 +1,34 @@
+function Base.summary(io::IO, x::DavitArray)
+    print(io, Base.dims2string(size(x)), " ", typeof(x))
+    isfreed(x) && return print(io, " (freed)")
+    print(io, " on ", device_holding(x.handle))
+    memory_kind(x) in (:pinned, :managed) && print(io, ", ", memory_kind(x))
+    return isreadonly(x) ? print(io, ", read-only") : nothing
+end
+
+is_printable(x::DavitArray) = !isfreed(x) && sizeof(eltype(x)) > 0
+is_printable(x::WrappedDavitArray) = is_printable(parent(x))
+
+# A large array shows only its corners, so only those are fetched.
+const MOST_BYTES_DOWNLOADED_TO_SHOW = 2^24
+
+function printed_form(io::IO, x::AnyDavitArray)
+    is_large = length(x) * sizeof(eltype(x)) > MOST_BYTES_DOWNLOADED_TO_SHOW
+    return is_large && get(io, :limit, false)::Bool ? x : Array(x)
+end
+
+function Base.show(io::IO, ::MIME"text/plain", x::AnyDavitArray)
+    summary(io, x)
+    (isempty(x) || !is_printable(x)) && return nothing
+    println(io, ":")
+    is_compact = get(io, :compact, size(x, 2) > 1)::Bool
+    context = IOContext(io, :typeinfo => eltype(x), :compact => is_compact)
+    return @allowscalar Base.print_array(context, printed_form(io, x))
+end
+
+function Base.show(io::IO, x::DavitArray)
+    is_printable(x) || return summary(io, x)
+    values = printed_form(io, x)
+    values === x || return show(io, values)
+    return @allowscalar invoke(show, Tuple{IO,AbstractArray}, io, x)
+end

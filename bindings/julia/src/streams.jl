@@ -1,0 +1,74 @@
+"""
+    Stream([place]; priority = 0)
+
+Creates a non-blocking stream on a device or in a context; a lower priority runs first. Queue work on
+it with [`stream!`](@ref). Davit orders the uses of one array across streams for you.
+"""
+struct Stream <: Resource
+    handle::Handle
+    Stream(handle::Handle) = new(handle)
+end
+
+function Stream(place = nothing; priority::Integer = 0)
+    return Stream(API.stream_create(place_for(place), priority))
+end
+
+"""
+    unsafe_adopt_stream(raw, [place])
+
+Uses another library's `CUstream`, which must stay alive while work is being queued on it.
+"""
+function unsafe_adopt_stream(raw::Ptr, place = nothing)
+    return Stream(API.stream_adopt(place_for(place), Ptr{Cvoid}(raw)))
+end
+
+"The stream on which this task's work in a place is queued."
+function stream(place = nothing)
+    handle = place_for(place)
+    chosen = stream_for(nothing, handle)
+    return Stream(chosen === NO_HANDLE ? API.stream_adopt(handle, C_NULL) : chosen)
+end
+
+"""
+    Event([stream]; timing = false)
+
+Records an event after all that a stream now holds. Only `timing` ones serve [`elapsed`](@ref).
+"""
+struct Event <: Resource
+    handle::Handle
+    Event(handle::Handle) = new(handle)
+end
+
+function Event(stream::Stream = stream(); timing::Bool = false)
+    return Event(API.event_record(stream, flag_if(timing, Raw.DAVIT_EVENT_TIMING)))
+end
+
+raw_handle(stream::Stream) = API.stream_get_info(stream).raw
+raw_handle(event::Event) = API.event_get_raw(event)
+
+Base.show(io::IO, stream::Stream) = print(io, "Stream(", repr(UInt64(stream.handle.value)), ")")
+Base.show(io::IO, event::Event) = print(io, "Event(", repr(UInt64(event.handle.value)), ")")
+
+"The seconds from one timing event to another. It waits for both."
+elapsed(start::Event, stop::Event) = API.event_elapsed(start, stop)
+
+"`elapsed(f)` gives the seconds that the work queued by `f()` takes on this task's stream."
+function elapsed(f)
+    start = Event(; timing = true)
+    f()
+    return elapsed(start, Event(; timing = true))
+end
+
+"Makes a stream's later work wait for an event, or for all that another stream now holds."
+wait_for(stream::Stream, after::Union{Event,Stream}) = API.stream_wait(stream, after)
+
+"""
+    synchronize([x])
+
+Waits for an event, a stream, the work on an array, or all work on a device or in a context. With no
+argument it waits for every context that Davit has open.
+"""
+synchronize(x = nothing) = API.synchronize(x isa AbstractDevice ? place_for(x) : handle_of(x))
+
+"Whether `synchronize` on an event, stream or array would return at once."
+isdone(x) = API.query(handle_of(x)) != 0

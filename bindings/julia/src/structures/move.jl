@@ -1,0 +1,137 @@
+# Moves all the arrays of a structure in one batch, which packs the small ones and keeps ties.
+
+# Up to this size the library shares transfers, which outweighs a second copy on the host.
+const MOST_BYTES_DOWNLOADED_IN_BATCH = 2^20
+
+converted(::Type{T}, ::Type{F}) where {T,F} = T <: RealFloat && F !== Nothing ? F : T
+
+function converted(::Type{T}, ::Type{F}) where {T<:DrawnComplex,F}
+    return F <: Union{Float32,Float64} ? Complex{F} : T
+end
+
+function stays(@nospecialize(x::AbstractArray), device::AbstractDevice)
+    source = innermost(x)
+    is_pinned = source isa DavitArray && source.memory == Raw.DAVIT_MEMORY_PINNED
+    return converted(eltype(x), eltype(device)) === eltype(x) && !is_pinned && device_of_leaf(x) == device
+end
+
+# A stream must be of the destination's context, or of one that all the sources share.
+function batch_stream(place::Handle, sources::Vector{Handle})
+    stream = stream_for(nothing, place)
+    (stream !== NO_HANDLE || isempty(inherited_streams())) && return stream
+    is_one_context = allequal(API.context_get_info(source).id for source in sources)
+    return is_one_context ? stream_for(nothing, first(sources)) : NO_HANDLE
+end
+
+function transfer(arrays::Vector{Any}, place::Handle, type::Type, flags::UInt32)
+    isempty(arrays) && return Any[]
+    sources = Any[readable(eltype(x), x) for x in arrays]
+    views = GC.@preserve sources Handle[shared_view(x, false).handle for x in sources]
+    try
+        stream = batch_stream(place, views)
+        wanted = type === Nothing ? Raw.DAVIT_DTYPE_SAME : dtype(type)
+        memory = Raw.DAVIT_MEMORY_DEFAULT
+        results = GC.@preserve sources API.tensor_to_batch(views, place, memory, wanted, flags, stream)
+        return Any[
+            fresh(DavitArray{converted(eltype(x), real_type(type)),ndims(x)}, result)
+            for (x, result) in zip(sources, results)
+        ]
+    finally
+        foreach((x, view) -> x isa DavitArray || release!(view), sources, views)
+    end
+end
+
+real_type(::Type{T}) where {T} = T
+real_type(::Type{Complex{T}}) where {T} = T
+
+"Sets each node's result to a new `DavitArray` on the device."
+function move_dense!(nodes::Vector{Node}, device::AbstractDevice)
+    F, place = eltype(device), place_for(device)
+    # The library's flag covers real floats alone.
+    is_complex(node) = (T = eltype(node.value); T <: Complex && converted(T, F) !== T)
+    real_flags = Raw.DAVIT_COPY_ALWAYS | flag_if(F !== Nothing, Raw.DAVIT_COPY_FLOATS_ONLY)
+    complex_nodes, other_nodes = filter(is_complex, nodes), filter(!is_complex, nodes)
+    for (group, type, flags) in (
+        (other_nodes, F, real_flags),
+        (complex_nodes, isempty(complex_nodes) ? Nothing : Complex{F}, Raw.DAVIT_COPY_ALWAYS),
+    )
+        results = transfer(Any[node.value for node in group], place, type, flags)
+        foreach((node, result) -> node.result = result, group, results)
+    end
+end
+
+"Tells of each array whether another of them has its storage."
+function are_tied(arrays::Vector{Any})
+    ids = UInt64[innermost(x) isa DavitArray ? storage_id(innermost(x)) : 0 for x in arrays]
+    counts = Dict{UInt64,Int}()
+    foreach(id -> counts[id] = get(counts, id, 0) + 1, ids)
+    return Bool[id != 0 && counts[id] > 1 for id in ids]
+end
+
+"Sets each node's result to an `Array`. Those that share memory go on sharing it."
+function move_to_arrays!(nodes::Vector{Node}, device::CPUDevice)
+    batch = Node[]
+    for (node, is_tied) in zip(nodes, are_tied(Any[node.value for node in nodes]))
+        x = node.value
+        if x isa DavitArray && !is_tied && sizeof(x) > MOST_BYTES_DOWNLOADED_IN_BATCH
+            node.result = Array{converted(eltype(x), eltype(device))}(x)
+        else
+            push!(batch, node)
+        end
+    end
+    move_dense!(batch, device)
+    for (node, is_tied) in zip(batch, are_tied(Any[node.result for node in batch]))
+        x = node.result::DavitArray
+        # No Array can share memory with gaps, or hold elements narrower than a byte.
+        ((is_tied && !iscontiguous(x)) || sizeof(eltype(x)) == 0) && continue
+        node.result = is_tied ? unsafe_wrap(Array, x) : Array(x)
+        release!(x.handle)
+    end
+end
+
+"The node of a view's parent, if the structure holds that too. The view is then remade around it."
+function parent_node(walk::Walk, node::Node)
+    node.value isa SubArray || return nothing
+    found = get(walk.seen, address_of(Any[parent(node.value)], 1), nothing)
+    return found !== nothing && is_dense(found.value) ? found : nothing
+end
+
+is_changed(node::Union{Node,Nothing}) = node !== nothing && node.result !== nothing
+outcome(node::Node, child::Int) = is_changed(node.children[child]) ? node.children[child].result : node.parts[child]
+
+function finish!(walk::Walk, node::Node, device::AbstractDevice)
+    x = node.value
+    if x isa DavitRNG
+        device_of_leaf(x) == device || (node.result = clone(x, place_for(device)))
+    elseif (source = parent_node(walk, node)) !== nothing
+        is_changed(source) && (node.result = rebuild(x, Any[source.result]))
+    elseif any(is_changed, node.children)
+        node.result = rebuild(x, Any[outcome(node, child) for child in eachindex(node.parts)])
+    end
+    return nothing
+end
+
+"What a move gave, the arrays that it allocated, and whether any array is still the source's."
+struct Moved
+    value::Any
+    allocated::Vector{DavitArray}
+    shares_source::Bool
+end
+
+function move(@nospecialize(x), device::AbstractDevice)
+    walk = Walk(x)
+    isempty(walk.nodes) && return Moved(x, DavitArray[], false)
+    dense = filter(node -> is_dense(node.value) && parent_node(walk, node) === nothing, walk.nodes)
+    moving = filter(node -> !stays(node.value, device), dense)
+    isempty(moving) || (device isa CPUDevice ? move_to_arrays! : move_dense!)(moving, device)
+    foreach(node -> finish!(walk, node, device), walk.nodes)
+    allocated = DavitArray[node.result for node in moving if node.result isa DavitArray]
+    value = is_changed(last(walk.nodes)) ? last(walk.nodes).result : x
+    return Moved(value, allocated, length(moving) < length(dense))
+end
+
+(device::AbstractDevice)(@nospecialize(x)) = move(x, device).value
+
+function (device::CUDADevice{F})(x::Union{Array{T,N},DavitArray{T,N}}) where {F,T<:Convertible,N}
+    return move(x, device).value::DavitArray{converted(T, F),N}
+end

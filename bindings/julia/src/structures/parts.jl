@@ -1,0 +1,86 @@
+# How each kind of value comes apart, and goes together again around other arrays.
+
+const Plain = Union{Number,AbstractString,Symbol,Regex,AbstractRange,AbstractSet,AbstractRNG}
+const Code = Union{Type,TypeVar,Module,Expr,Method,Core.MethodInstance,Core.SimpleVector}
+const Machinery = Union{IO,Task,AbstractChannel,Base.AbstractLock,WeakRef,Resource,Handle}
+
+"""
+    isleaf(x)
+
+Whether a value in a structure is kept as it is, with nothing inside it looked at or moved. This
+holds for numbers, text, ranges, sets, streams and other libraries' generators. Add a method to keep
+a type of your own where it is.
+"""
+isleaf(@nospecialize(x)) = x isa Union{Plain,Code,Machinery} && !(x isa DavitRNG)
+
+"Whether a value is an array of plain elements, which moves as one piece."
+is_dense(@nospecialize(x)) = false
+is_dense(::Union{DavitArray,BitArray}) = true
+is_dense(x::Array) = is_storable(eltype(x))
+is_dense(x::SubArray) = is_dense(parent(x)) || can_wrap(parent(x))
+
+function is_dense(x::Union{Base.ReshapedArray,Base.ReinterpretArray})
+    return is_storable(eltype(x)) && is_dense(parent(x))
+end
+
+# Their fields are only their workings.
+const Container = @static VERSION >= v"1.11" ? Union{Array,Memory} : Array
+
+defined_fields(@nospecialize(x)) = Int[i for i in 1:nfields(x) if isdefined(x, i)]
+assigned_indices(x::AbstractArray) = Int[i for i in eachindex(x) if isassigned(x, i)]
+is_table(x::AbstractDict) = ismutable(x)
+
+"The values that a value holds."
+children(@nospecialize(x)) = Any[getfield(x, i) for i in defined_fields(x)]
+children(x::AbstractDict) = is_table(x) ? collect(Any, values(x)) : @invoke children(x::Any)
+children(x::SubArray) = Any[parent(x)]
+children(x::DavitSparseArray) = components(x)
+
+function children(x::Container)
+    eltype(x) <: Union{Number,AbstractString,Missing,Nothing} && return Any[]
+    return Any[x[i] for i in assigned_indices(x)]
+end
+
+"How to write the step from a value to one of its [`children`](@ref)."
+step_to(@nospecialize(x), child::Int) = ".$(fieldname(typeof(x), defined_fields(x)[child]))"
+step_to(::Tuple, child::Int) = "[$child]"
+step_to(x::Container, child::Int) = "[$(assigned_indices(x)[child])]"
+step_to(::DavitSparseArray, child::Int) = (".values", ".rows", ".columns")[child]
+
+function step_to(x::AbstractDict, child::Int)
+    return is_table(x) ? "[$(repr(collect(keys(x))[child]))]" : @invoke step_to(x::Any, child::Int)
+end
+
+"The type of a container's elements: what it was if that still fits, else the tightest."
+function holding(::Type{T}, values::Vector{Any}) where {T}
+    all(value -> value isa T, values) && return T
+    return foldl((S, value) -> Base.promote_typejoin(S, typeof(value)), values; init = Union{})
+end
+
+"A value like `x` whose [`children`](@ref) are `parts`."
+rebuild(::Tuple, parts::Vector{Any}) = Tuple(parts)
+rebuild(x::NamedTuple, parts::Vector{Any}) = NamedTuple{keys(x)}(Tuple(parts))
+rebuild(x::SubArray, parts::Vector{Any}) = SubArray(only(parts), x.indices)
+
+function rebuild(x::Container, parts::Vector{Any})
+    result = similar(x, holding(eltype(x), parts))
+    foreach((index, part) -> result[index] = part, assigned_indices(x), parts)
+    return result
+end
+
+function rebuild(x::AbstractDict, parts::Vector{Any})
+    is_table(x) || return rebuild_struct(x, parts)
+    result = empty(x, keytype(x), holding(valtype(x), parts))
+    foreach((key, part) -> result[key] = part, keys(x), parts)
+    return result
+end
+
+"SparseArrays' type for these parts on the host, if that package is loaded and has one."
+host_sparse(x, parts) = nothing
+
+function rebuild(x::DavitSparseArray, parts::Vector{Any})
+    native = any(part -> part isa Array, parts) ? host_sparse(x, parts) : nothing
+    return @something native DavitSparseArray(x.format, size(x), parts...; x.base)
+end
+
+rebuild(@nospecialize(x), parts::Vector{Any}) = rebuild_struct(x, parts)
