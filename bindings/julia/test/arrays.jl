@@ -1,0 +1,151 @@
+struct Particle
+    position::NTuple{3,Float32}
+    kind::UInt8
+end
+
+device_case("a matrix crosses with its axes reversed and its bytes as they are") do device
+    host = numbered(Int32, 2, 3)
+    x = DavitArray(host)
+    info = API.tensor_get_info(x)
+    @test x isa DavitMatrix{Int32} && size(x) == (2, 3) && strides(x) == (1, 2)
+    @test info.shape[1:2] == (3, 2) && info.strides[1:2] == (2, 1)
+    bytes = Vector{Int32}(undef, 6)
+    API.tensor_read(x, bytes, nothing)
+    @test bytes == 1:6
+    @test Array(x) isa Matrix{Int32} && Array(x) == host
+    @test get_device(x) == device && get_device_type(x) == get_device_type(device)
+    @test Davit.locate(pointer(x)) == (; device, memory = Davit.memory_kind(x))
+end
+
+device_case("every kind of element and size comes back") do device
+    particles = [Particle((i, 2i, 3i), i) for i in 1:3]
+    for host in ([true, false], Float16[1.5], [1 + 2.0im], [Int128(2)^100], particles, fill(7.5), zeros(2, 0, 3))
+        x = DavitArray(host)
+        @test typeof(Array(x)) == typeof(host) && Array(x) == host
+    end
+    @test DavitArray(1:3) == [1, 2, 3] == convert(DavitVector{Int}, [1, 2, 3])
+    @test DavitArray{Float32}([1 // 2]) == [0.5]
+    @test_throws "isbits" DavitArray(["text"])
+    @test_throws "does not convert" DavitArray{UInt32}(DavitArray(['a']))
+    @test code_of(() -> DavitArray{Int}(undef, -1)) == :invalid_argument
+    @test_throws "must be :default, :host" DavitArray{Int}(undef, 1; memory = :disk)
+end
+
+device_case("views have Base's sizes and strides, and share memory") do device
+    host = numbered(Int32, 4, 5, 3)
+    x = DavitArray(host)
+    for indices in ((2:3, :, 2), (4:-2:1, 5, :), (1, 2, 3), (:, :, 1:2, 1), (5:17,), (3:2, :, :))
+        ours, theirs = view(x, indices...), view(host, indices...)
+        @test ours isa DavitArray && size(ours) == size(theirs)
+        isempty(ours) && continue
+        @test strides(ours) == strides(theirs)
+        @test pointer(ours) - pointer(x) == pointer(theirs) - pointer(host)
+    end
+    @test_throws BoundsError view(x, 5, :, :)
+    @test pointer(reshape(x, 20, :)) == pointer(x) && size(reshape(x, 20, :)) == (20, 3)
+    @test_throws DimensionMismatch reshape(x, 7, 7)
+    @test reinterpret(UInt8, x) == Array(reinterpret(UInt8, host))
+    @test size(reinterpret(reshape, Int16, x)) == (2, 4, 5, 3)
+    @test size(reinterpret(reshape, Int64, view(x, 1:2, :, :))) == (5, 3)
+    @test code_of(() -> Davit.as_strided(x, (61,), (1,))) == :out_of_range
+    @test code_of(() -> fill!(Davit.readonly(x), 0)) == :read_only
+end
+
+device_case("strided copies give what Base gives"; kernels = true) do device
+    host = numbered(Int32, 4, 5)
+    x = DavitArray(host)
+    @test x[4:-1:1, 2:2:5] == host[4:-1:1, 2:2:5]
+    @test Array(transpose(x)) == Array(x') == permutedims(x) == permutedims(host)
+    @test DavitArray(view(host, 1:2:3, :)') == Array(view(host, 1:2:3, :)')
+    @test DavitArray(view(host, [3, 1], :)) == DavitArray(view(x, [3, 1], :)) == host[[3, 1], :]
+    @test x[:, [3, 1]] == host[:, [3, 1]]
+    @test Array(vec(view(x, 1:3, :))) == vec(host[1:3, :])
+    @test Array(Davit.broadcast_to(view(x, :, 1), (4, 2))) == host[:, [1, 1]]
+    for array in (host, x)
+        array[2:3, 1] = [70, 80]
+        array[:, 4:5] .= [1, 2, 3, 4]
+        array[1, :] .= 9
+        view(array, 2:4, :)[2:5] = 21:24
+        copyto!(view(array, 1:3, :), 3, [31, 32, 33], 2, 2)
+        copyto!(array, 2, array, 1, 6)
+    end
+    @test x == host
+    @test copyto!(zeros(Int32, 21), x) == [vec(host); 0]
+    @test_throws BoundsError copyto!(x, zeros(21))
+    @test_throws DimensionMismatch x[1:2, 1] = [1, 2, 3]
+    @test copyto!(Matrix{Any}(undef, 4, 5), x) == host
+end
+
+device_case("conversions follow the library's rules"; kernels = true) do device
+    x = DavitArray(Float32[NaN, Inf, -1, 300, 2.7])
+    @test DavitArray{UInt8}(x) == [0, 255, 0, 255, 2]
+    @test Float32.(Array(DavitArray{Davit.BFloat16}(x)))[3:5] == [-1, 300, 2.703125]
+    @test code_of(() -> DavitArray{Float32}(DavitArray([1.0im]))) == :unsupported
+    @test Davit.fill(2.5, 2, 2) == fill(2.5, 2, 2) && Davit.ones(Int8, (3,)) == [1, 1, 1]
+    particle = Particle((1, 2, 3), 4)
+    @test Array(Davit.fill(particle, 3)) == fill(particle, 3)
+end
+
+host_case("types that Julia lacks are carried, and never misread") do
+    bytes = Davit.wrap(UInt8[0x38, 0x40])
+    float8 = reinterpret(Davit.element_type("float8_e4m3fn"), bytes)
+    @test repr(float8[2]) == "float8_e4m3fn(0x40)"
+    float4 = reinterpret(Davit.element_type("float4_e2m1fn"), bytes)
+    @test length(float4) == 4 && reinterpret(UInt8, copy(float4)) == [0x38, 0x40]
+    @test_throws "not whole bytes" Array(float4)
+    @test_throws "not whole bytes" float4[1]
+    # Through Float32 this would round twice, to 1.
+    @test Davit.BFloat16(1 + 2.0^-8 + 2.0^-40) == 1 + 2.0^-7
+end
+
+host_case("wrapping shares memory both ways") do
+    host = numbered(Float32, 2, 3)
+    x = Davit.wrap(host)
+    @test pointer(x) == pointer(host)
+    x[2, 3] = 60
+    host[1, 2] = 30
+    @test host[2, 3] == 60 && x[1, 2] == 30 && sum(x) == sum(host) && x .+ 1 == host .+ 1
+    @test strides(Davit.wrap(host')) == (2, 1) && Davit.wrap(host') == Array(host')
+    @test strides(Davit.wrap(PermutedDimsArray(zeros(2, 3, 4), (3, 1, 2)))) == (6, 1, 2)
+    @test pointer(Davit.wrap(reinterpret(UInt8, view(host, :, 2)))) == pointer(host, 3)
+    @test_throws "cannot be shared" Davit.wrap(1:3)
+    @test pointer(unsafe_wrap(Array, x)) == pointer(host)
+    @test_throws "contiguous" unsafe_wrap(Array, view(x, 1, :))
+    @test code_of(() -> unsafe_wrap(Array, Davit.readonly(x))) == :read_only
+    @test unsafe_wrap(DavitArray, pointer(host), (3,); strides = (2,), owner = host) == host[1, :]
+end
+
+gpu_case("single elements of a GPU's memory must be asked for") do gpu
+    x = DavitArray(numbered(Int32, 2, 3); device = gpu)
+    @test_throws "scalar indexing" x[1]
+    @test_throws "scalar indexing" x .+ 1
+    Davit.@allowscalar x[2, 2] = 40
+    @test Davit.@allowscalar(x[4]) == 40
+    @test_throws "scalar indexing" x[4]
+    @test code_of(() -> unsafe_wrap(Array, x)) == :unsupported
+    @test Davit.borrow(address -> Array(unsafe_wrap(DavitArray, address, (2,))), x) == [1, 2]
+end
+
+gpu_case("pinned and managed memory are reached from both sides") do gpu
+    x, pinned = Davit.zeros(Int32, 3; device = gpu), DavitArray(Int32[1, 2, 3]; device = gpu, memory = :pinned)
+    Davit.copy_async!(x, pinned)
+    pinned[1] = 9
+    @test x == [1, 2, 3] && unsafe_wrap(Array, pinned) == [9, 2, 3]
+    @test Davit.memory_kind(similar(pinned)) == :pinned && Davit.memory_kind(gpu(pinned)) == :device
+    @test DavitArray(x; memory = :managed)[3] == 3
+end
+
+device_case("arrays are shown, copied and serialized by value") do device
+    x = DavitArray(Int32[1 2; 3 4])
+    @test repr(x) == "Int32[1 2; 3 4]"
+    @test repr("text/plain", x) == "2×2 $(DavitMatrix{Int32}) on $device:\n 1  2\n 3  4"
+    large = Davit.zeros(UInt8, 2^25)
+    @test occursin("⋮", repr("text/plain", large; context = :limit => true))
+    a, b = deepcopy((x, x))
+    @test a === b && a == x && pointer(a) != pointer(x)
+    buffer = IOBuffer()
+    serialize(buffer, x)
+    Davit.unsafe_free!(x)
+    @test deserialize(seekstart(buffer))::DavitMatrix{Int32} == [1 2; 3 4]
+    @test endswith(repr("text/plain", x), "(freed)") && endswith(repr(x), "(freed)")
+end

@@ -1,0 +1,49 @@
+device_case("batches arrive in order, though the source reuses its buffer") do device
+    buffer = zeros(Int32, 4)
+    batches = Davit.DeviceIterator(device, ((x = fill!(buffer, i), label = "$i") for i in 1:5))
+    @test length(batches) == 5
+    seen = [(get_device(x), Array(x), label) for (x, label) in batches]
+    @test seen == [(device, fill(i, 4), "$i") for i in 1:5]
+    @test isempty(collect(Davit.DeviceIterator(device, [])))
+end
+
+device_case("an error in the source is thrown when its batch is due") do device
+    for fault in (() -> error("no more"), () -> (loop = Any[]; push!(loop, loop)))
+        seen = 0
+        @test_throws Union{ErrorException,ArgumentError} for _ in Davit.DeviceIterator(device, (i < 3 ? [i] : fault() for i in 1:5))
+            seen += 1
+        end
+        @test seen == 2
+    end
+end
+
+gpu_case("the next batch is uploaded while this one is in use") do gpu
+    Davit.Context(gpu) do context
+        Davit.context!(context) do
+            batch, _ = iterate(Davit.DeviceIterator(gpu, [fill(0x01, 2^10), fill(0x02, 2^11)]))
+            @test timedwait(() -> in_use(context) == 3 * 2^10, 30; pollint = 0.01) == :ok
+            @test batch == fill(0x01, 2^10)
+        end
+    end
+end
+
+gpu_case("the iterator frees only what it allocated") do gpu
+    resident = gpu([1, 2])
+    batches = [(resident, [i]) for i in 1:3]
+    used = collect(Davit.DeviceIterator(gpu, batches))
+    @test all(Davit.isfreed ∘ last, used) && resident == [1, 2]
+    @test last.(Davit.DeviceIterator(gpu, batches; free = false)) == [[1], [2], [3]]
+end
+
+gpu_case("memory stays flat over 10,000 batches") do gpu
+    Davit.Context(gpu) do context
+        batch, count = zeros(UInt8, 4096), 0
+        Davit.context!(context) do
+            for _ in Davit.DeviceIterator(gpu, Iterators.repeated(batch, 10_000))
+                count += 1
+            end
+        end
+        stats = Davit.memory_stats(context)
+        @test count == 10_000 && stats.in_use_bytes == 0 && stats.peak_bytes <= 2 * sizeof(batch)
+    end
+end

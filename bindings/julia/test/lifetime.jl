@@ -1,0 +1,120 @@
+# An interpreted function holds every value that it has seen, so those that must die get their own.
+is_alive(weak::WeakRef) = weak.value !== nothing
+keep!(make, box::Ref) = (box[] = make(); nothing)
+
+device_case("an early free ends every view, and their finalizers do not mind") do device
+    handles, before = live_handles(), in_use(device)
+    function free_with_views()
+        x = DavitArray{Float32}(undef, 256, 256)
+        part = view(x, :, 2)
+        @test in_use(device) == before + sizeof(x)
+        Davit.unsafe_free!(x)
+        Davit.unsafe_free!(x)
+        @test in_use(device) == before
+        @test Davit.isfreed(part) && code_of(() -> Array(part)) == :invalid_handle
+    end
+    free_with_views()
+    @test live_handles() == handles
+end
+
+device_case("running out of memory collects garbage and retries") do device
+    Davit.Context(device) do context
+        Davit.set_memory_limit!(context; total = 8 * 2^20)
+        allocate(mebibytes) = sizeof(DavitArray{UInt8}(undef, mebibytes * 2^20; device = context))
+        @test sum(_ -> allocate(3), 1:10) == 30 * 2^20
+        # Garbage that has grown old needs a full collection.
+        old = Ref{Any}()
+        keep!(() -> DavitArray{UInt8}(undef, 6 * 2^20; device = context), old)
+        collect_all()
+        @test code_of(() -> allocate(3)) == :out_of_memory
+        old[] = nothing
+        @test allocate(3) == 3 * 2^20
+    end
+end
+
+device_case("dead arrays are collected long before memory runs out") do device
+    Davit.Context(device) do context
+        total = Davit.total_memory(device)
+        allocate() = sizeof(DavitArray{UInt8}(undef, total ÷ 64; device = context))
+        foreach(_ -> allocate(), 1:40)
+        @test Davit.memory_stats(context).peak_bytes < total ÷ 4
+    end
+end
+
+function export_new_array()
+    array = numbered(Int32, 100, 3)
+    return Davit.to_dlpack(array), WeakRef(array)
+end
+
+host_case("an exported array lives until a foreign thread lets go") do
+    managed, weak = export_new_array()
+    collect_all()
+    @test is_alive(weak)
+    @test unsafe_load(Ptr{Int32}(unsafe_load(managed).dl_tensor.data), 300) == 300
+    threads, thread = Threads.maxthreadid(), Ref(C_NULL)
+    deleter = unsafe_load(managed).deleter
+    @test ccall(:uv_thread_create, Cint, (Ptr{Ptr{Cvoid}}, Ptr{Cvoid}, Ptr{Cvoid}), thread, deleter, managed) == 0
+    ccall(:uv_thread_join, Cint, (Ptr{Ptr{Cvoid}},), thread)
+    @test Threads.maxthreadid() == threads
+    collect_all()
+    @test !is_alive(weak)
+end
+
+host_case("a wrapped array is let go with its last view, or when it is refused") do
+    kept = Ref{Any}()
+    function view_new_array()
+        array = numbered(Int32, 100, 3)
+        kept[] = view(Davit.wrap(array), :, 3)
+        return WeakRef(array)
+    end
+    function wrap_in_vain()
+        owner = [1]
+        @test code_of(() -> unsafe_wrap(DavitArray, Ptr{Int}(0), (1,); owner)) == :invalid_argument
+        return WeakRef(owner)
+    end
+    viewed, refused = view_new_array(), wrap_in_vain()
+    collect_all()
+    @test is_alive(viewed) && !is_alive(refused)
+    kept[] = nothing
+    collect_all()
+    @test !is_alive(viewed)
+end
+
+host_case("a wrapped vector that grows leaves no dangling pointer") do
+    vector = collect(1:1000)
+    x = Davit.wrap(vector)
+    VERSION < v"1.11" ? (@test_throws "shared data" resize!(vector, 10^6)) : resize!(vector, 10^6)
+    collect_all()
+    litter = [fill(-1, 1000) for _ in 1:100]
+    @test x == collect(1:1000)
+end
+
+host_case("an Array of the library's memory keeps that alive") do
+    collect_all()
+    before, kept = in_use(CPU), Ref{Any}()
+    function share()
+        x = Davit.fill(7, 512, 2; device = CPU)
+        kept[] = vec(unsafe_wrap(Array, x))
+        return Davit.unsafe_free!(x)
+    end
+    share()
+    collect_all()
+    @test in_use(CPU) == before + 8192
+    @test (box -> sum(box[]))(kept) == 7 * 1024
+    kept[] = nothing
+    collect_all()
+    @test in_use(CPU) == before
+end
+
+case("a deleter may run after Julia has shut down") do
+    need(Sys.islinux(), "it uses __cxa_atexit")
+    status, output = run_julia("-e", """
+        using Davit
+        alive = (Davit.zeros(100), Davit.Stream(), DavitRNG(1))
+        managed = Davit.to_dlpack(zeros(100))
+        GC.gc()
+        deleter = unsafe_load(managed).deleter
+        ccall(:__cxa_atexit, Cint, (Ptr{Cvoid}, Ptr{Cvoid}, Ptr{Cvoid}), deleter, managed, C_NULL)
+        """)
+    @test (status, output) == (0, "")
+end
