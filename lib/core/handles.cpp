@@ -152,7 +152,8 @@ void refuse_handle(davit_handle handle, Kind expected, const char *name) {
     found = text("a handle of kind ", kind_name(kind));
   } else if (kind > Kind::device && kind <= Kind::last && was_given_out(handle)) {
     found = text("a stale ", kind_name(kind), " handle (", hexadecimal(handle),
-                 "): it was released or freed, or its context was closed");
+                 "): it was released", kind == Kind::tensor ? ", unmapped" : "",
+ " or freed, or its context was closed");
   }
   fail(DAVIT_ERROR_INVALID_HANDLE, name, " is ", found, "; expected a live ", wanted, "handle");
 }

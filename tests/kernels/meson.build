@@ -1,0 +1,51 @@
+# What needs nvcc's files or a process of its own. The rest is in tests/conformance/kernels.
+if not have_cuda
+  subdir_done()
+endif
+
+sample_code = '-gencode=arch=compute_@0@,code=sm_@0@'.format(oldest_architecture)
+sample_ptx = '-gencode=arch=compute_@0@,code=compute_@0@'.format(oldest_architecture)
+sample_images = []
+foreach format, flags : {
+  'ptx': [sample_ptx],
+  'cubin': [sample_code],
+  'fatbin': [sample_code, sample_ptx, '--no-compress'],
+}
+  sample_images += custom_target(
+    input: kernel_samples,
+    output: 'samples.' + format,
+    depfile: 'samples.' + format + '.d',
+    command: [
+      nvcc, '-' + format, '-std=c++17', flags,
+      '-I', meson.project_source_root() / 'include',
+      '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
+    ],
+    build_by_default: true,
+  )
+endforeach
+
+images_program = executable(
+  'kernel-images',
+  ['images.c', kernel_support],
+  include_directories: kernel_support_includes,
+  dependencies: harness_dep,
+)
+
+foreach driver, driver_env : {'native': environment(), 'stand-in': stand_in_env}
+  env = driver_env
+  env.set('DAVIT_SAMPLES', meson.current_build_dir() / 'samples')
+  env.set('PYTHONDONTWRITEBYTECODE', '1')
+  options = {'env': env, 'protocol': 'tap', 'suite': ['kernels', driver], 'timeout': 300}
+  driver_targets = driver == 'stand-in' ? stand_in_targets : []
+  test('kernel-images-' + driver, images_program, depends: sample_images + driver_targets, kwargs: options)
+  if have_pytest and get_option('examples')
+    env.set('DAVIT_OPTION_PRICER', option_pricer_c.full_path())
+    test(
+      'option-pricer-' + driver,
+      python,
+      args: [pytest_tap, files('test_pricer.py')],
+      depends: [option_pricer_c] + driver_targets,
+      kwargs: options + {'env': env},
+    )
+  endif
+endforeach
