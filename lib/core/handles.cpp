@@ -151,9 +151,9 @@ void refuse_handle(davit_handle handle, Kind expected, const char *name) {
   } else if (kind == Kind::device ? expected != Kind::device : is_live(handle)) {
     found = text("a handle of kind ", kind_name(kind));
   } else if (kind > Kind::device && kind <= Kind::last && was_given_out(handle)) {
-    found = text("a stale ", kind_name(kind), " handle (", hexadecimal(handle),
-                 "): it was released", kind == Kind::tensor ? ", unmapped" : "",
- " or freed, or its context was closed");
+    found =
+        text("a stale ", kind_name(kind), " handle (", hexadecimal(handle), "): it was released",
+             kind == Kind::tensor ? ", unmapped" : "", " or freed, or its context was closed");
   }
   fail(DAVIT_ERROR_INVALID_HANDLE, name, " is ", found, "; expected a live ", wanted, "handle");
 }

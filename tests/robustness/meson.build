@@ -9,6 +9,7 @@ robustness_programs = {
     'allocator.cpp',
     'exchanges.c',
     'failures.c',
+    'kernels.c',
     'scenarios.c',
     'steps.c',
     dependencies: [arrow_dep, bare_harness_dep, davit_static_dep],

@@ -34,8 +34,8 @@ static const uint64_t *echoed(const test_device *on, davit_tensor out) {
 TEST_EACH_GPU(scalars_arrive_as_their_types) {
   const davit_kernel echo = sample_kernel(on->device, "echo");
   davit_argument *arguments = echo_arguments(on->device);
-  uint64_t expected[ECHOED] = {1,          0xFFFE,     0xFFFFFFFF,         UINT64_C(1) << 63,
-                               0x3E00,     0x3DCCCCCD, 0x3FB999999999999A, 0x200000001,
+  uint64_t expected[ECHOED] = {1,      0xFFFE,     0xFFFFFFFF,         UINT64_C(1) << 63,
+                               0x3E00, 0x3DCCCCCD, 0x3FB999999999999A, 0x200000001,
                                3};
   assert_int_equal(kernel_info_of(echo).parameter_count, ECHOED);
   assert_ok(davit_kernel_launch(echo, line_of(1, 1), arguments, ECHOED, 0));
@@ -61,7 +61,8 @@ TEST_EACH_GPU(each_wrong_argument_is_named) {
     davit_argument given;
     const char *message;
   } cases[] = {
-      {0, typed, "arguments[0] of kernel \"echo\": the tensor's dtype is uint32, but must be float32"},
+      {0, typed,
+       "arguments[0] of kernel \"echo\": the tensor's dtype is uint32, but must be float32"},
       {1, integer(DAVIT_BOOL, 2), "bool holds only 0 to 1"},
       {1, integer(DAVIT_INT8, 128), "int8 holds only -128 to 127"},
       {1, integer(DAVIT_UINT8, -1), "uint8 holds only 0 to 255"},

@@ -51,8 +51,9 @@ TEST_EACH_GPU(what_is_no_image_is_refused) {
 }
 
 TEST_EACH_GPU(faulty_ptx_gives_the_drivers_log) {
-  assert_error(try_text(on->device, ".version 7.0\n.target sm_52\n.address_size 64\n.entry k() { !"),
-               INVALID, "ptxas");
+  assert_error(
+      try_text(on->device, ".version 7.0\n.target sm_52\n.address_size 64\n.entry k() { !"),
+      INVALID, "ptxas");
 }
 
 TEST_EACH_GPU(ptx_from_the_future_is_unsupported) {
@@ -132,7 +133,8 @@ static davit_kernel inherited;
 
 static void use_after_fork(void) {
   davit_module module = 0;
-  assert_error(davit_kernel_launch(inherited, line_of(1, 1), NULL, 0, 0), DAVIT_ERROR_FORKED, "fork");
+  assert_error(davit_kernel_launch(inherited, line_of(1, 1), NULL, 0, 0), DAVIT_ERROR_FORKED,
+               "fork");
   assert_error(try_text(inherited, nothing_ptx), DAVIT_ERROR_FORKED, "fork");
   assert_error(try_compile(inherited, "", NULL, &module), DAVIT_ERROR_FORKED, "fork");
   assert_ok(davit_release(inherited));

@@ -1,4 +1,5 @@
-/* EGL is opened at run time, and its few names are declared here, so no OpenGL package is needed. */
+/* EGL is opened at run time, and its few names are declared here, so no OpenGL package is needed.
+ */
 #include "opengl.h"
 
 #include <dlfcn.h>
@@ -30,33 +31,33 @@ static const unsigned layouts[] = {0, 0x1903, 0x8227, 0x1907, 0x1908};
 static const int byte_formats[] = {0, 0x8229, 0x822B, 0x8051, GL_RGBA8};
 static const int float_formats[] = {0, 0x822E, 0x8230, 0x8815, 0x8814};
 
-#define FUNCTIONS(X)                                                                      \
-  X(unsigned, eglQueryDevicesEXT, (int, void **, int *))                                  \
-  X(unsigned, eglQueryDeviceAttribEXT, (void *, int, intptr_t *))                         \
-  X(void *, eglGetPlatformDisplayEXT, (unsigned, void *, const int *))                    \
-  X(unsigned, eglInitialize, (void *, int *, int *))                                      \
-  X(unsigned, eglBindAPI, (unsigned))                                                     \
-  X(void *, eglCreateContext, (void *, void *, void *, const int *))                      \
-  X(unsigned, eglMakeCurrent, (void *, void *, void *, void *))                           \
-  X(unsigned, glGetError, (void))                                                         \
-  X(void, glPixelStorei, (unsigned, int))                                                 \
-  X(void, glGenBuffers, (int, unsigned *))                                                \
-  X(void, glBindBuffer, (unsigned, unsigned))                                             \
-  X(void, glBufferData, (unsigned, intptr_t, const void *, unsigned))                     \
-  X(void, glBufferSubData, (unsigned, intptr_t, intptr_t, const void *))                  \
-  X(void, glGetBufferSubData, (unsigned, intptr_t, intptr_t, void *))                     \
-  X(void, glGenTextures, (int, unsigned *))                                               \
-  X(void, glBindTexture, (unsigned, unsigned))                                            \
-  X(void, glTexParameteri, (unsigned, unsigned, int))                                     \
+#define FUNCTIONS(X)                                                                           \
+  X(unsigned, eglQueryDevicesEXT, (int, void **, int *))                                       \
+  X(unsigned, eglQueryDeviceAttribEXT, (void *, int, intptr_t *))                              \
+  X(void *, eglGetPlatformDisplayEXT, (unsigned, void *, const int *))                         \
+  X(unsigned, eglInitialize, (void *, int *, int *))                                           \
+  X(unsigned, eglBindAPI, (unsigned))                                                          \
+  X(void *, eglCreateContext, (void *, void *, void *, const int *))                           \
+  X(unsigned, eglMakeCurrent, (void *, void *, void *, void *))                                \
+  X(unsigned, glGetError, (void))                                                              \
+  X(void, glPixelStorei, (unsigned, int))                                                      \
+  X(void, glGenBuffers, (int, unsigned *))                                                     \
+  X(void, glBindBuffer, (unsigned, unsigned))                                                  \
+  X(void, glBufferData, (unsigned, intptr_t, const void *, unsigned))                          \
+  X(void, glBufferSubData, (unsigned, intptr_t, intptr_t, const void *))                       \
+  X(void, glGetBufferSubData, (unsigned, intptr_t, intptr_t, void *))                          \
+  X(void, glGenTextures, (int, unsigned *))                                                    \
+  X(void, glBindTexture, (unsigned, unsigned))                                                 \
+  X(void, glTexParameteri, (unsigned, unsigned, int))                                          \
   X(void, glTexImage2D, (unsigned, int, int, int, int, int, unsigned, unsigned, const void *)) \
-  X(void, glGetTexImage, (unsigned, int, unsigned, unsigned, void *))                     \
-  X(void, glGenRenderbuffers, (int, unsigned *))                                          \
-  X(void, glBindRenderbuffer, (unsigned, unsigned))                                       \
-  X(void, glRenderbufferStorage, (unsigned, unsigned, int, int))                          \
-  X(void, glGenFramebuffers, (int, unsigned *))                                           \
-  X(void, glBindFramebuffer, (unsigned, unsigned))                                        \
-  X(void, glFramebufferRenderbuffer, (unsigned, unsigned, unsigned, unsigned))            \
-  X(void, glClearColor, (float, float, float, float))                                     \
+  X(void, glGetTexImage, (unsigned, int, unsigned, unsigned, void *))                          \
+  X(void, glGenRenderbuffers, (int, unsigned *))                                               \
+  X(void, glBindRenderbuffer, (unsigned, unsigned))                                            \
+  X(void, glRenderbufferStorage, (unsigned, unsigned, int, int))                               \
+  X(void, glGenFramebuffers, (int, unsigned *))                                                \
+  X(void, glBindFramebuffer, (unsigned, unsigned))                                             \
+  X(void, glFramebufferRenderbuffer, (unsigned, unsigned, unsigned, unsigned))                 \
+  X(void, glClearColor, (float, float, float, float))                                          \
   X(void, glClear, (unsigned))
 
 #define DECLARE(result, name, parameters) static result(*name) parameters;

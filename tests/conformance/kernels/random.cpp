@@ -90,7 +90,8 @@ TEST(kinds_of_draw_that_alternate_do_not_share_remembered_words) {
 TEST(a_refused_reservation_moves_nothing) {
   const davit_rng rng = rng_at(cpu_device(), 3);
   davit_rng_state start{sizeof start, 0, 0, 0};
-  assert_error(davit_rng_reserve(rng, DAVIT_FLOAT32, -1, &start), DAVIT_ERROR_INVALID_ARGUMENT, "-1");
+  assert_error(davit_rng_reserve(rng, DAVIT_FLOAT32, -1, &start), DAVIT_ERROR_INVALID_ARGUMENT,
+               "-1");
   assert_error(davit_rng_reserve(rng, DAVIT_COMPLEX64, 1, &start), DAVIT_ERROR_UNSUPPORTED,
                "complex64");
   assert_error(davit_rng_reserve(rng, DAVIT_INT64, INT64_MAX, &start), DAVIT_ERROR_OUT_OF_RANGE,

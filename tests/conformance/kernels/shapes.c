@@ -46,11 +46,13 @@ TEST_EACH_GPU(each_limit_is_named) {
     assert_refused(kernel, shape, limit, gpu.max_block[axis]);
   }
   snprintf(limit, sizeof limit, "max_threads_per_block of %s", on->id);
-  assert_refused(kernel, &(davit_launch_shape){sizeof(davit_launch_shape), {1, 1, 1}, {64, 64, 1}, 0},
+  assert_refused(kernel,
+                 &(davit_launch_shape){sizeof(davit_launch_shape), {1, 1, 1}, {64, 64, 1}, 0},
                  limit, gpu.max_threads_per_block);
   assert_refused(sample_kernel(on->device, "reverse"), line_of(1, 65),
                  "max_threads_per_block of kernel \"reverse\"", 64);
-  assert_error(davit_kernel_launch(kernel, NULL, NULL, 0, 0), DAVIT_ERROR_INVALID_ARGUMENT, "shape");
+  assert_error(davit_kernel_launch(kernel, NULL, NULL, 0, 0), DAVIT_ERROR_INVALID_ARGUMENT,
+               "shape");
 }
 
 TEST_EACH_GPU(all_of_the_shared_memory_can_be_used) {
@@ -96,7 +98,8 @@ TEST_EACH_GPU(a_suggested_shape_covers_the_count_in_whole_warps) {
       assert_int_equal(shape->grid[1] * shape->grid[2] * shape->block[1] * shape->block[2], 1);
     }
   }
-  assert_true(shape_for(kernels[0], 32 * (int64_t)gpu.multiprocessors)->grid[0] == gpu.multiprocessors);
+  assert_true(shape_for(kernels[0], 32 * (int64_t)gpu.multiprocessors)->grid[0] ==
+              gpu.multiprocessors);
   assert_true(shape_for(kernels[0], GIB)->block[0] >= 128);
   assert_error(davit_kernel_suggest_shape(kernels[0], INT64_MAX, 0, line_of(0, 0)),
                DAVIT_ERROR_LIMIT, "max_grid[0]");
@@ -109,8 +112,10 @@ TEST_EACH_GPU(a_suggested_shape_covers_the_count_in_whole_warps) {
 TEST_EACH_GPU(clamping_keeps_to_the_device_or_the_kernel) {
   const davit_device_info gpu = device_info_of(on->device);
   const davit_launch_shape wanted = {sizeof wanted, {INT64_MAX, -5, GIB}, {32, 20, 9}, GIB};
-  const davit_launch_shape for_device = {
-      sizeof wanted, {gpu.max_grid[0], 1, gpu.max_grid[2]}, {32, 20, 1}, gpu.shared_bytes_per_block};
+  const davit_launch_shape for_device = {sizeof wanted,
+                                         {gpu.max_grid[0], 1, gpu.max_grid[2]},
+                                         {32, 20, 1},
+                                         gpu.shared_bytes_per_block};
   davit_launch_shape shape = wanted;
   assert_ok(davit_launch_shape_clamp(on->device, &shape, &shape));
   assert_memory_equal(&shape, &for_device, sizeof shape);

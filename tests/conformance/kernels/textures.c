@@ -6,8 +6,10 @@
 #define INVALID DAVIT_ERROR_INVALID_ARGUMENT
 
 /* Odd sizes, so that no row has the alignment that the GPU likes. */
-static const gl_format formats[] = {{37, 11, 4, DAVIT_UINT8},    {37, 11, 1, DAVIT_UINT8},
-                                    {5, 1, 2, DAVIT_UINT8},      {1, 9, 1, DAVIT_FLOAT32},
+static const gl_format formats[] = {{37, 11, 4, DAVIT_UINT8},
+                                    {37, 11, 1, DAVIT_UINT8},
+                                    {5, 1, 2, DAVIT_UINT8},
+                                    {1, 9, 1, DAVIT_FLOAT32},
                                     {641, 359, 4, DAVIT_FLOAT32}};
 
 static davit_graphics register_texture(uint32_t texture, uint32_t target) {
@@ -60,7 +62,8 @@ TEST(each_format_goes_both_ways) {
 
 TEST_EACH_DEVICE(the_tensor_may_be_anywhere) {
   const davit_stream stream = new_stream(gl_begin()->device);
-  go_both_ways(*formats, tensor_for(new_context(on->device), DAVIT_MEMORY_DEFAULT, *formats), stream);
+  go_both_ways(*formats, tensor_for(new_context(on->device), DAVIT_MEMORY_DEFAULT, *formats),
+               stream);
   if (on->is_gpu)
     go_both_ways(*formats, tensor_for(on->device, DAVIT_MEMORY_PINNED, *formats), stream);
 }
@@ -75,9 +78,10 @@ TEST(the_tensor_may_be_flipped_or_start_at_any_byte) {
   assert_ok(davit_tensor_view(bytes, shape, (int64_t[]){row, 4, 1}, 3, 1, 0, &view));
   go_both_ways(format, view, 0);
 
-  const davit_place place = kernels_run_on(on) ? on->device : cpu_device();
-  bytes = tensor_for(place, DAVIT_MEMORY_DEFAULT, format);
-  assert_ok(davit_tensor_view(bytes, shape, (int64_t[]){-row, 4, 1}, 3, (shape[0] - 1) * row, 0, &view));
+  if (!can_check_kernel_values(on)) return;
+  bytes = tensor_for(on->device, DAVIT_MEMORY_DEFAULT, format);
+  assert_ok(
+      davit_tensor_view(bytes, shape, (int64_t[]){-row, 4, 1}, 3, (shape[0] - 1) * row, 0, &view));
   go_both_ways(format, view, 0);
 }
 
@@ -106,7 +110,8 @@ TEST(a_tensor_that_does_not_match_is_refused) {
   const davit_tensor fitting = tensor_for(gpu, 0, *formats);
   const davit_tensor_info info = info_of(fitting);
   davit_handle other = 0;
-  assert_ok(davit_tensor_view(fitting, info.shape, info.strides, 3, 0, DAVIT_TENSOR_READ_ONLY, &other));
+  assert_ok(
+      davit_tensor_view(fitting, info.shape, info.strides, 3, 0, DAVIT_TENSOR_READ_ONLY, &other));
   assert_error(davit_graphics_read_texture(texture, release_later(other), 0), DAVIT_ERROR_READ_ONLY,
                "destination");
   assert_error(davit_graphics_map(texture, DAVIT_UINT8, 0, &other), INVALID, "only a buffer");
@@ -123,7 +128,8 @@ TEST(what_is_no_2d_texture_is_refused) {
   enum { GL_TEXTURE_3D = 0x806F };
   davit_graphics resource = 0;
   gl_begin();
-  assert_error(davit_gl_register_texture(0, 1, GL_TEXTURE_3D, &resource), INVALID, "target is 0x806f");
+  assert_error(davit_gl_register_texture(0, 1, GL_TEXTURE_3D, &resource), INVALID,
+               "target is 0x806f");
   assert_error(davit_gl_register_texture(0, 987654, 0, &resource), INVALID, "texture is 987654");
 }
 
