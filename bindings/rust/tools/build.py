@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs a cargo build, and copies the programs that it makes to where Meson expects them."""
+"""Runs a cargo build, and copies the files that it makes to where Meson expects them."""
 
 import argparse
 import filecmp
@@ -14,7 +14,7 @@ WORKSPACE = Path(__file__).resolve().parents[1]
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--outputs", nargs="+", type=Path, help="each named as its cargo target")
+    parser.add_argument("--outputs", nargs="+", type=Path, help="named as cargo names them")
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
     command = [*options.command, "--locked", "--quiet", "--message-format=json-render-diagnostics"]
@@ -22,12 +22,17 @@ def main() -> int:
     if run.returncode:
         return run.returncode
     messages = map(json.loads, run.stdout.splitlines())
-    programs = {m["target"]["name"]: m["executable"] for m in messages if m.get("executable")}
+    made: dict[str, str] = {}
+    for message in messages:
+        made |= {Path(file).name: file for file in message.get("filenames", [])}
+        # A test program's own name has a hash in it.
+        if message.get("executable"):
+            made[message["target"]["name"]] = message["executable"]
     for output in options.outputs:
-        if not output.exists() or not filecmp.cmp(programs[output.name], output):
+        if not output.exists() or not filecmp.cmp(made[output.name], output):
             # The old one may be running.
             output.unlink(missing_ok=True)
-            shutil.copy2(programs[output.name], output)
+            shutil.copy2(made[output.name], output)
     return 0
 
 

@@ -10,7 +10,11 @@ import sys
 
 def main(command: list[str]) -> int:
     run = subprocess.run(
-        [*command, "--show-output"], stdout=subprocess.PIPE, text=True, errors="replace", check=False
+        [*command, "--show-output"],
+        stdout=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        check=False,
     )
     section = r"^---- (.+?) stdout ----\n(.*?)(?=^---- |^successes:|^failures:|\Z)"
     printed = dict(re.findall(section, run.stdout, re.MULTILINE | re.DOTALL))

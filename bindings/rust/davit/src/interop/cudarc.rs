@@ -3,7 +3,7 @@
 //! A `CudaSlice` frees its memory when it is dropped. So one over Davit's memory never leaves its
 //! guard, and one that Davit is using is taken out of its owner's reach.
 
-use crate::tensor::{Core, Foreign, require_count};
+use crate::tensor::{Core, Foreign, shape_for};
 use crate::{
     Code, Context, Device, Error, Exclusive, Loan, Memory, Place, Placement, Plain, Result, Shared,
     Stream, Tensor, TensorRef, sys,
@@ -116,8 +116,7 @@ impl<T: Plain> TensorRef<T> {
 }
 
 /// A slice's stream, which is made to wait for cudarc's work on it, and its address.
-fn describe<T: Plain>(slice: &mut CudaSlice<T>, shape: &[usize]) -> Result<(Stream, *mut T)> {
-    require_count(shape, slice.len())?;
+fn describe<T: Plain>(slice: &mut CudaSlice<T>) -> Result<(Stream, *mut T)> {
     let theirs = Arc::clone(slice.stream());
     let stream = Stream::from_cudarc(&theirs)?;
     mark_written(slice);
@@ -133,9 +132,10 @@ fn on_device<'a, T: Plain>(stream: &'a Stream, first: *mut T, shape: &'a [usize]
 impl<T: Plain> Tensor<T> {
     /// Makes a slice of row-major values into a tensor on the slice's stream, with no copy.
     pub fn from_cudarc(shape: impl AsRef<[usize]>, mut slice: CudaSlice<T>) -> Result<Self> {
-        let (stream, first) = describe(&mut slice, shape.as_ref())?;
+        let shape = shape_for(shape.as_ref(), slice.len())?;
+        let (stream, first) = describe(&mut slice)?;
         // SAFETY: the slice owns those elements.
-        unsafe { on_device(&stream, first, shape.as_ref()).owned_by(slice) }.map(Self::from_core)
+        unsafe { on_device(&stream, first, shape).owned_by(slice) }.map(Self::from_core)
     }
 }
 
@@ -163,9 +163,10 @@ pub struct CudarcTensor<'a, T> {
 impl<'a, T: Plain> CudarcTensor<'a, T> {
     /// Takes the slice's values as row-major.
     pub fn new(shape: impl AsRef<[usize]>, slice: &'a mut CudaSlice<T>) -> Result<Self> {
-        let (stream, first) = describe(slice, shape.as_ref())?;
+        let shape = shape_for(shape.as_ref(), slice.len())?;
+        let (stream, first) = describe(slice)?;
         // SAFETY: the slice goes home only once its stream has been ordered after Davit's work.
-        let core = unsafe { on_device(&stream, first, shape.as_ref()).borrowed() }?;
+        let core = unsafe { on_device(&stream, first, shape).borrowed() }?;
         // SAFETY: a null slice has no elements, and freeing it does nothing.
         let empty = unsafe { slice.stream().upgrade_device_ptr(0, 0) };
         Ok(Self { core, slice: ManuallyDrop::new(mem::replace(slice, empty)), home: slice })

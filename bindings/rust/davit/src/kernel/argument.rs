@@ -106,6 +106,7 @@ macro_rules! scalars {
 scalars!(Integer, |raw, value| raw.integer = value as i64, bool => Bool,
     i8 => Int8, i16 => Int16, i32 => Int32, i64 => Int64, isize => Int64,
     u8 => Uint8, u16 => Uint16, u32 => Uint32, u64 => Uint64, usize => Uint64);
-scalars!(Real, |raw, value| raw.real = value.into(), f32 => Float32, f64 => Float64);
+scalars!(Real, |raw, value| raw.real = value, f64 => Float64);
+scalars!(Real, |raw, value| raw.real = value.into(), f32 => Float32);
 #[cfg(feature = "half")]
 scalars!(Real, |raw, value| raw.real = value.into(), half::f16 => Float16, half::bf16 => Bfloat16);

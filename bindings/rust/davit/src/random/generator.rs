@@ -1,6 +1,6 @@
 use super::RngState;
 use super::buffer::Buffer;
-use crate::{Handle, Place, Placement, Result, Stream, api, sys};
+use crate::{Handle, Memory, Place, Placement, Result, Stream, api, sys};
 use std::fmt;
 
 /// A random number generator: Philox4x32-10, which is not cryptographic.
@@ -9,7 +9,8 @@ use std::fmt;
 /// on any device. Scalar and tensor draws follow one stream of values, in any mixture.
 pub struct Rng {
     handle: Handle,
-    pub(super) stream: Option<Stream>,
+    memory: Memory,
+    stream: Option<Stream>,
     /// The true state while scalars are being drawn. The handle's position is then meaningless.
     pub(super) ahead: Option<RngState>,
     pub(super) buffer: Buffer,
@@ -18,9 +19,9 @@ pub struct Rng {
 }
 
 impl Rng {
-    fn from_handle(handle: sys::davit_rng, stream: Option<&Stream>) -> Self {
-        let (handle, stream) = (Handle::new(handle), stream.cloned());
-        Self { handle, stream, ahead: None, buffer: Buffer::default(), is_shared: false }
+    fn from_handle(handle: sys::davit_rng, home: Placement<'_>) -> Self {
+        let (handle, memory, stream) = (Handle::new(handle), home.memory, home.stream.cloned());
+        Self { handle, memory, stream, ahead: None, buffer: Buffer::default(), is_shared: false }
     }
 
     /// A generator at the start of sequence 0 of a seed.
@@ -31,26 +32,26 @@ impl Rng {
     /// A generator at the start of one of a seed's independent sequences.
     pub fn with_sequence(place: impl Place, seed: u64, sequence: u64) -> Result<Self> {
         let at = place.placement();
-        Ok(Self::from_handle(api()?.rng_create(at.handle, seed, sequence)?, at.stream))
+        Ok(Self::from_handle(api()?.rng_create(at.handle, seed, sequence)?, at))
     }
 
     /// A generator whose seed and sequence come from the system's entropy.
     pub fn from_entropy(place: impl Place) -> Result<Self> {
         let at = place.placement();
-        Ok(Self::from_handle(api()?.rng_create_from_entropy(at.handle)?, at.stream))
+        Ok(Self::from_handle(api()?.rng_create_from_entropy(at.handle)?, at))
     }
 
     /// A generator from the bytes of [`save`](Self::save), written by any language or machine.
     pub fn load(place: impl Place, bytes: &[u8]) -> Result<Self> {
         let at = place.placement();
-        Ok(Self::from_handle(api()?.rng_load(at.handle, bytes)?, at.stream))
+        Ok(Self::from_handle(api()?.rng_load(at.handle, bytes)?, at))
     }
 
     /// The default generator of a place's device, which all threads and languages in the process
     /// share. For that reason its scalars are not drawn ahead, and cost a call each.
     pub fn shared(place: impl Place) -> Result<Self> {
         let at = place.placement();
-        let rng = Self::from_handle(api()?.rng_get_default(at.handle)?, at.stream);
+        let rng = Self::from_handle(api()?.rng_get_default(at.handle)?, at);
         Ok(Self { is_shared: true, ..rng })
     }
 
@@ -79,14 +80,14 @@ impl Rng {
     /// An independent generator with the same state, in another home.
     pub fn clone_to(&self, place: impl Place) -> Result<Self> {
         place.placement().with_named_context(|at| {
-            Ok(Self::from_handle(api()?.rng_clone(self.up_to_date()?, at.handle)?, at.stream))
+            Ok(Self::from_handle(api()?.rng_clone(self.up_to_date()?, at.handle)?, at))
         })
     }
 
     /// Child `index`, which depends only on that and on this one's seed and sequence. Give one to
     /// each thread or task.
     pub fn derive(&self, index: u64) -> Result<Self> {
-        Ok(Self::from_handle(api()?.rng_derive(self.raw(), index)?, self.stream.as_ref()))
+        Ok(Self::from_handle(api()?.rng_derive(self.raw(), index)?, self.placement()))
     }
 
     /// The state as bytes that every later release can load.
@@ -132,7 +133,7 @@ impl Clone for Rng {
 
 impl Place for Rng {
     fn placement(&self) -> Placement<'_> {
-        Placement::new(self.raw(), self.stream.as_ref())
+        Placement { handle: self.raw(), memory: self.memory, stream: self.stream.as_ref() }
     }
 }
 

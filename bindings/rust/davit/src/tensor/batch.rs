@@ -26,7 +26,8 @@ fn copy_all<T, S: AsRef<TensorRef<T>>>(
 ) -> Result<Vec<Tensor<T>>> {
     // Views may be made as the iterator goes, and must last until the call.
     let sources: Vec<_> = sources.into_iter().collect();
-    let handles: Vec<_> = sources.iter().map(|source| source.as_ref().handle()).collect();
+    let sources: Vec<_> = sources.iter().map(AsRef::as_ref).collect();
+    let handles: Vec<_> = sources.iter().map(|source| source.handle()).collect();
     place.placement().with_named_context(|at| {
         let (flags, stream) = (sys::DAVIT_COPY_ALWAYS | flags, handle_of(at.stream));
         let copies =

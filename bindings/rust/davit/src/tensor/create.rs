@@ -10,10 +10,11 @@ use crate::{
 use std::ffi::c_void;
 use std::ptr;
 
-pub(crate) fn require_count(shape: &[usize], len: usize) -> Result<()> {
+/// Checks that a shape has `len` elements. Use the result: `as_ref` need not answer the same twice.
+pub(crate) fn shape_for(shape: &[usize], len: usize) -> Result<&[usize]> {
     let product = shape.iter().try_fold(1_usize, |product, &extent| product.checked_mul(extent));
     if (if shape.contains(&0) { Some(0) } else { product }) == Some(len) {
-        return Ok(());
+        return Ok(shape);
     }
     Err(Error::invalid(format!("the shape is {shape:?}, but there are {len} elements")))
 }
@@ -135,15 +136,15 @@ impl<T: Element> Tensor<T> {
 
     /// Copies row-major values to a place.
     pub fn from_slice(place: impl Place, shape: impl AsRef<[usize]>, values: &[T]) -> Result<Self> {
-        require_count(shape.as_ref(), values.len())?;
-        let mut tensor = Self::unset(place.placement(), T::DTYPE, shape.as_ref())?;
+        let shape = shape_for(shape.as_ref(), values.len())?;
+        let mut tensor = Self::unset(place.placement(), T::DTYPE, shape)?;
         tensor.copy_from_slice(values).map(|()| tensor)
     }
 
     /// Makes a vector of row-major values into a CPU tensor, with no copy.
     pub fn from_vec(shape: impl AsRef<[usize]>, mut values: Vec<T>) -> Result<Self> {
-        require_count(shape.as_ref(), values.len())?;
-        let memory = Foreign::on_host(values.as_mut_ptr(), shape.as_ref());
+        let shape = shape_for(shape.as_ref(), values.len())?;
+        let memory = Foreign::on_host(values.as_mut_ptr(), shape);
         // SAFETY: the vector holds that many elements, and they stay put when it moves.
         unsafe { memory.owned_by(values) }.map(Self::from_core)
     }
@@ -175,8 +176,8 @@ impl<T: Element> Tensor<T> {
 impl<'a, T: Element> TensorView<'a, T> {
     /// Views a slice of row-major values as a CPU tensor, with no copy.
     pub fn from_slice(shape: impl AsRef<[usize]>, values: &'a [T]) -> Result<Self> {
-        require_count(shape.as_ref(), values.len())?;
-        let memory = Foreign::on_host(values.as_ptr(), shape.as_ref());
+        let shape = shape_for(shape.as_ref(), values.len())?;
+        let memory = Foreign::on_host(values.as_ptr(), shape);
         // SAFETY: the view borrows the slice, and only reads it.
         unsafe { Foreign { is_read_only: true, ..memory }.borrowed() }.map(View::from_core)
     }
@@ -191,9 +192,8 @@ impl<'a, T: Plain> TensorViewMut<'a, T> {
     /// davit::TensorViewMut::from_mut_slice([2], &mut [true, false]);
     /// ```
     pub fn from_mut_slice(shape: impl AsRef<[usize]>, values: &'a mut [T]) -> Result<Self> {
-        require_count(shape.as_ref(), values.len())?;
+        let shape = shape_for(shape.as_ref(), values.len())?;
         // SAFETY: the view borrows the slice exclusively.
-        unsafe { Foreign::on_host(values.as_mut_ptr(), shape.as_ref()).borrowed() }
-            .map(View::from_core)
+        unsafe { Foreign::on_host(values.as_mut_ptr(), shape).borrowed() }.map(View::from_core)
     }
 }

@@ -19,7 +19,7 @@ pub use view::{Exclusive, Shared, TensorView, TensorViewMut, View};
 pub(crate) use batch::separate;
 pub(crate) use create::Foreign;
 #[cfg(feature = "cudarc")]
-pub(crate) use create::require_count;
+pub(crate) use create::shape_for;
 #[cfg(feature = "ndarray")]
 pub(crate) use host::require_bools;
 pub(crate) use layout::Core;

@@ -1,5 +1,6 @@
 use crate::support::*;
-use davit::{Code, Dtype, Element, Memory, Place, Tensor, TensorView, TensorViewMut};
+use davit::{Code, Dtype, Element, Memory, Place, Rng, Tensor, TensorView, TensorViewMut};
+use std::cell::Cell;
 use std::fmt::Debug;
 
 fn round_trip<T: Element + Debug + PartialEq>(values: [T; 2], name: &str) -> Outcome {
@@ -96,6 +97,21 @@ fn impossible_shapes_are_refused() {
 }
 
 #[test]
+fn a_shape_is_used_as_it_was_checked() -> Outcome {
+    struct Growing(Cell<usize>);
+    impl AsRef<[usize]> for Growing {
+        fn as_ref(&self) -> &[usize] {
+            if self.0.replace(1) == 0 { &[2] } else { &[2000] }
+        }
+    }
+    let growing = || Growing(Cell::new(0));
+    assert_eq!(Tensor::from_vec(growing(), vec![1, 2])?.len(), 2);
+    assert_eq!(TensorView::from_slice(growing(), &[1, 2])?.len(), 2);
+    assert_eq!(TensorViewMut::from_mut_slice(growing(), &mut [1, 2])?.len(), 2);
+    Ok(())
+}
+
+#[test]
 fn rust_memory_becomes_a_tensor_with_no_copy() -> Outcome {
     let mut values = vec![1, 2, 3, 4];
     let address = values.as_ptr().addr();
@@ -115,6 +131,7 @@ fn pinned_and_managed_memory() -> Outcome {
         let x = Tensor::from_slice(place, [2], &[1, 2])?;
         assert_eq!((x.memory(), x.device(), &*x.as_slice()?), (memory, gpu, &[1, 2][..]));
         assert_eq!(x.try_clone()?.memory(), memory);
+        assert_eq!(Rng::new(place, 1)?.clone().tensor(0..9, [2])?.memory(), memory);
         assert_eq!(x.to(gpu)?.memory(), Memory::Device);
     }
     assert_refused(Tensor::<u8>::zeros(cpu().pinned(), [1]), Code::Unsupported, "");
