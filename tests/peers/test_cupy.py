@@ -1,6 +1,8 @@
 """Sharing with a real CuPy."""
 
 import contextlib
+import subprocess
+import sys
 
 import driver
 import numpy as np
@@ -78,6 +80,28 @@ def test_streams_are_shared():
     side, own = cupy.cuda.Stream(non_blocking=True), davit.Stream(GPU)
     assert davit.Stream.adopt(side, GPU).raw == side.ptr
     assert cupy.cuda.Stream.from_external(own).ptr == own.raw
+
+
+AT_EXIT = """
+import threading, cupy, davit
+array, own = cupy.zeros(1 << 20), davit.Stream("cuda:0")
+kept = davit.from_dlpack(array), cupy.from_dlpack(davit.zeros(8)), cupy.asarray(davit.zeros(8))
+started = threading.Event()
+
+def drop():
+    while True:
+        davit.from_dlpack(array).fill_(1, stream=own).free()
+        own.synchronize()
+        started.set()
+
+threading.Thread(target=drop, daemon=True).start()
+started.wait()
+"""
+
+
+def test_exit_is_quiet_while_another_thread_runs_deleters():
+    run = subprocess.run([sys.executable, "-c", AT_EXIT], capture_output=True, timeout=120)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 class CuPy:

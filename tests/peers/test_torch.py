@@ -120,7 +120,22 @@ def test_pinned_memory_is_shared():
     assert ours.address == theirs.data_ptr()
     assert torch.equal(torch.from_dlpack(ours.to(GPU)).cpu(), theirs)
     pinned = ours.to(GPU, memory="pinned")
-    assert torch.from_dlpack(pinned, device="cpu").data_ptr() == pinned.address
+    # PyTorch's DLPack takes neither pinned nor managed memory.
+    assert torch.from_numpy(np.asarray(pinned)).data_ptr() == pinned.address
+    managed = ours.to(GPU, memory="managed")
+    assert torch.as_tensor(managed, device=GPU).data_ptr() == managed.address
+
+
+@needs_gpu
+def test_a_graph_capture_is_refused_and_survives():
+    theirs, graph, rng = torch.zeros(4, device=GPU), torch.cuda.CUDAGraph(), davit.Rng(3)
+    theirs.add_(1)
+    with torch.cuda.graph(graph):
+        theirs.add_(1)
+        with pytest.raises(davit.DeviceError, match="captur"):
+            rng.normal(out=theirs)
+    graph.replay()
+    assert (theirs.tolist(), rng.position) == ([2] * 4, 0)
 
 
 @needs_gpu

@@ -83,18 +83,21 @@ bool is_from(handle object, std::string_view library) {
          std::string_view(nb::borrow<nb::str>(name).c_str()).starts_with(library);
 }
 
-void require_plain(Label label, nb::handle array) {
+void require_plain(Label label, nb::handle array, bool may_be_complex) {
   static const nb::handle requires_grad = interned("requires_grad"), is_conj = interned("is_conj"),
                           is_neg = interned("is_neg");
   const nb::object tracked = find_attribute(array, requires_grad);
   if (!tracked.is_valid()) return;
   const auto answers_yes = [&](nb::handle question) {
-    const nb::object method = find_attribute(array, question);
-    return method.is_valid() && method().is(Py_True);
+    const nb::object answer = nb::steal(PyObject_CallMethodNoArgs(array.ptr(), question.ptr()));
+    if (answer.is_valid()) return answer.is(Py_True);
+    if (!PyErr_ExceptionMatches(PyExc_AttributeError)) throw nb::python_error();
+    PyErr_Clear();
+    return false;
   };
   if (tracked.is(Py_True))
     refuse_exchange(label.text() + " requires gradients, which Davit cannot track; use detach()");
-  if (answers_yes(is_conj))
+  if (may_be_complex && answers_yes(is_conj))
     refuse_exchange(label.text() + " is conjugated, but its memory is not; use resolve_conj()");
   if (answers_yes(is_neg))
     refuse_exchange(label.text() + " is negated, but its memory is not; use resolve_neg()");

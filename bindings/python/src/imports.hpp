@@ -30,7 +30,7 @@ bool is_from(nb::handle object, std::string_view library);
 
 /// Refuses a PyTorch tensor that is more than the values in its memory. PyTorch's exchange table
 /// makes none of these checks, and its other protocols only some.
-void require_plain(Label label, nb::handle array);
+void require_plain(Label label, nb::handle array, bool may_be_complex = true);
 
 [[noreturn]] void refuse_array(Label label, const char *expected, nb::handle value);
 

@@ -1,5 +1,9 @@
 #include "offer.hpp"
 
+#include <nanobind/stl/optional.h>
+
+#include <array>
+
 namespace davit::python {
 namespace {
 
@@ -105,10 +109,10 @@ void Offer::accept() {
 }
 
 Producer::Producer(Label label, nb::handle array)
-    : array_(array), table_(nb::isinstance<Tensor>(array) ? nullptr : table_of(array)) {
+    : label_(label), array_(array),
+      table_(nb::isinstance<Tensor>(array) ? nullptr : table_of(array)) {
   static const nb::handle name = interned("__dlpack__");
   if (!table_) method_ = find_attribute(array, name);
-  if (speaks_dlpack()) require_plain(label, array);
 }
 
 std::pair<int32_t, int32_t> Producer::device() const {
@@ -123,8 +127,11 @@ std::pair<int32_t, int32_t> Producer::device() const {
 std::optional<Offer> Producer::offer_from_table() const {
   if (!table_) return std::nullopt;
   DLManagedTensorVersioned *managed = nullptr;
-  if (table_->managed_tensor_from_py_object_no_sync(array_.ptr(), &managed) == 0)
-    return Offer(managed);
+  if (table_->managed_tensor_from_py_object_no_sync(array_.ptr(), &managed) == 0) {
+    Offer offer(managed);
+    require_plain(label_, array_, managed->dl_tensor.dtype.code == kDLComplex);
+    return offer;
+  }
   // __dlpack__ says more clearly what is wrong.
   if (!nb::hasattr(array_.type(), "__dlpack__")) throw nb::python_error();
   PyErr_Clear();
@@ -138,21 +145,27 @@ void *Producer::current_stream(int32_t gpu) const {
 }
 
 Offer Producer::offer(std::optional<uintptr_t> stream) const {
+  require_plain(label_, array_);
   const nb::object method = method_.is_valid() ? method_ : nb::getattr(array_, "__dlpack__");
-  nb::dict keywords;
-  if (stream) keywords["stream"] = *stream;
+  // Never released. Making the keywords for each call would take longer than NumPy's export does.
+  static const nb::handle version =
+      nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release();
+  static const nb::handle on_cpu = nb::make_tuple(interned("max_version")).release();
+  static const nb::handle on_gpu =
+      nb::make_tuple(interned("max_version"), interned("stream")).release();
+  const nb::object number = nb::cast(stream);
   // Our own reversed views would come as copies.
-  if (nb::isinstance<Tensor>(array_)) keywords["copy"] = false;
-  nb::object capsule;
-  try {
-    capsule = method("max_version"_a = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION),
-                     **keywords);
-  } catch (const nb::python_error &error) {
-    // Producers older than DLPack 1.0 do not know the keyword.
-    if (!error.matches(PyExc_TypeError)) throw;
-    capsule = method(**keywords);
-  }
-  return Offer(capsule);
+  if (nb::isinstance<Tensor>(array_))
+    return Offer(method("max_version"_a = version, "stream"_a = number, "copy"_a = false));
+
+  const std::array values{version.ptr(), number.ptr()};
+  const nb::object capsule = nb::steal(
+      PyObject_Vectorcall(method.ptr(), values.data(), 0, (stream ? on_gpu : on_cpu).ptr()));
+  if (capsule.is_valid()) return Offer(capsule);
+  // Producers older than DLPack 1.0 do not know max_version.
+  if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw nb::python_error();
+  PyErr_Clear();
+  return Offer(stream ? method("stream"_a = number) : method());
 }
 
 } // namespace davit::python

@@ -33,10 +33,9 @@ private:
   DLManagedTensor *legacy_ = nullptr;
 };
 
-/// Another library's array, as far as DLPack goes.
+/// Another library's array, as far as DLPack goes. It is offered only if `require_plain` agrees.
 class Producer {
 public:
-  /// Refuses an array whose values are not simply those in its memory.
   Producer(Label label, nb::handle array);
 
   bool speaks_dlpack() const { return table_ || method_.is_valid(); }
@@ -54,6 +53,7 @@ public:
   bool is_immutable() const { return is_from(array_, "jax") || is_from(array_, "pyarrow"); }
 
 private:
+  Label label_;
   nb::handle array_;
   const DLPackExchangeAPI *table_;
   nb::object method_;

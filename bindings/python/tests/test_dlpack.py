@@ -114,3 +114,12 @@ def test_a_capsule_is_consumed_once():
     davit.from_dlpack(Repeater())
     with pytest.raises(TypeError, match="unused DLPack capsule"):
         davit.from_dlpack(Repeater())
+
+
+def test_errors_are_of_each_type_that_the_standard_names():
+    for kind in (AttributeError, TypeError):
+        with pytest.raises(kind, match="__dlpack__"):
+            davit.from_dlpack([1])
+    for kind in (BufferError, ValueError):
+        with pytest.raises(kind, match="copy is False"):
+            davit.asarray(np.zeros(1), "int8", copy=False)

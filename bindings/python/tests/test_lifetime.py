@@ -99,6 +99,8 @@ cycle = [
     davit.wrap(owner.ctypes.data, 8, "float64", owner=owner),
     numpy.from_dlpack(davit.zeros(8, device="cpu")),
     davit.zeros(8).__dlpack__(),
+    memoryview(davit.zeros(8, device="cpu")),
+    davit.zeros(8).__arrow_c_device_array__(),
     davit.Stream(),
     davit.Context("cpu"),
 ]
@@ -111,6 +113,13 @@ def work(rng, tensor):
     while True:
         rng.normal(out=tensor)
 
+def drop():
+    # free() lets go of the GIL, which the deleters then ask for.
+    while True:
+        davit.from_dlpack(owner).free()
+        davit.asarray(bytearray(8)).free()
+
+threading.Thread(target=drop, daemon=True).start()
 for size in (16, 1 << 16):
     arguments = davit.Rng(1, device="cpu"), davit.empty(size, device="cpu")
     threading.Thread(target=work, args=arguments, daemon=True).start()

@@ -187,3 +187,12 @@ def test_a_borrow_lends_the_address_until_it_ends(device):
 def test_bad_input_is_named(call, kind, words):
     with pytest.raises(kind, match=words):
         call(davit.zeros((2, 3), device="cpu"))
+
+
+def test_every_object_prints_what_it_is():
+    tensor = davit.asarray(b"ab")
+    assert repr(tensor) == "Tensor(shape=(2,), dtype='uint8', readonly=True, device='cpu')"
+    assert repr(tensor.borrow()) == "Borrow(device='cpu')"
+    assert repr(davit.Event("cpu")) == "Event(device='cpu')"
+    assert repr(tensor.device.info).startswith("DeviceInfo(id='cpu', name=")
+    assert repr(davit.backends()[0]) == "BackendInfo(name='cpu', device_count=1, reason='')"

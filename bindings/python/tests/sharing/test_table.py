@@ -26,7 +26,7 @@ from handmade import (
 import davit
 
 NUMBERS = np.arange(6, dtype=np.int32)
-BYTES = (1, 8, 1)
+BYTES, COMPLEX64 = (1, 8, 1), (5, 64, 1)
 Table = table_type(ctypes.PYFUNCTYPE)
 OURS = Table.from_address(
     capsule_pointer(davit.Tensor.__dlpack_c_exchange_api__, b"dlpack_exchange_api")
@@ -124,7 +124,7 @@ def test_a_table_of_a_later_version_is_passed_over(has_older):
     ],
 )
 def test_a_tensor_that_is_more_than_its_memory_is_refused(importer, state, remedy):
-    producer = WithTable(describe(NUMBERS.ctypes.data, (6,)))
+    producer = WithTable(describe(NUMBERS.ctypes.data, (3,), dtype=COMPLEX64))
     vars(producer).update({"requires_grad": False, "is_conj": bool, "is_neg": bool} | state)
     with pytest.raises(BufferError, match=remedy):
         importer(producer)
