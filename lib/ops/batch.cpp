@@ -22,7 +22,11 @@ bool are_alike(Tensor &one, Tensor &other) noexcept {
 class Batch {
 public:
   Batch(std::span<const Ref<Tensor>> sources, const Request &request)
-      : sources_(sources), request_(request), results_(sources.size()) {}
+      : sources_(sources), request_(request), without_stream_(request), results_(sources.size()) {
+    without_stream_.stream = nullptr;
+    has_use_for_stream_ = std::ranges::any_of(
+        sources, [&](const Ref<Tensor> &source) { return stream_serves(*source); });
+  }
 
   std::vector<Ref<Tensor>> run() {
     sort_out();
@@ -57,6 +61,12 @@ private:
     bool is_one_view = true;
   };
 
+  bool stream_serves(Tensor &source) const noexcept {
+    if (request_.stream == nullptr) return true;
+    const Context *context = &request_.stream->context();
+    return context == &source.context() || context == request_.context.get();
+  }
+
   void sort_out() {
     target_of_.reserve(sources_.size());
     candidates_.reserve(sources_.size());
@@ -74,11 +84,14 @@ private:
   void sort_out(size_t position) {
     Tensor &source = *sources_[position];
     const Layout &layout = source.layout;
+    // Sources in several contexts cannot all be the stream's. One that serves none is refused.
+    const Request &request =
+        has_use_for_stream_ && !stream_serves(source) ? without_stream_ : request_;
     if (position == 0 || !are_alike(source, *sources_[position - 1]))
-      targets_.push_back(target_for(source, request_));
+      targets_.push_back(target_for(source, request));
     const Target &target = *target_of_.emplace_back(&targets_.back());
     if (!target.needs_copy || layout.count() == 0) {
-      results_[position] = move_tensor(source, request_);
+      results_[position] = move_tensor(source, request);
       return;
     }
     // A conversion rescales addresses, which keeps a tie only within one type and one grid.
@@ -188,6 +201,8 @@ private:
 
   std::span<const Ref<Tensor>> sources_;
   const Request &request_;
+  Request without_stream_;
+  bool has_use_for_stream_ = false;
   std::vector<Ref<Tensor>> results_;
   std::deque<Target> targets_;
   // Neighbours that are alike share a target.

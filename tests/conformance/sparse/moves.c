@@ -127,6 +127,17 @@ TEST_EACH_GPU(one_batch_moves_dense_and_sparse_with_a_shared_pattern) {
   assert_true(share_storage(there[0], there[6]) && !share_storage(there[0], there[3]));
 }
 
+TEST_EACH_GPU(a_batch_takes_a_stream_that_serves_only_some_of_it) {
+  const davit_stream stream = new_stream(on->device);
+  const davit_tensor leaves[] = {counting(cpu_device(), SHAPE(2)), counting(on->device, SHAPE(3))};
+  davit_tensor here[2] = {0};
+  assert_error(davit_tensor_to_batch(leaves, 1, cpu_device(), 0, 0, 0, stream, here),
+               DAVIT_ERROR_CONTEXT_MISMATCH, "stream");
+  assert_ok(davit_tensor_to_batch(leaves, 2, cpu_device(), 0, 0, 0, stream, here));
+  assert_true(share_storage(release_later(here[0]), leaves[0]));
+  assert_values(release_later(here[1]), int32_t, 0, 1, 2);
+}
+
 TEST_EACH_DEVICE(bad_sparse_moves_are_refused) {
   davit_sparse sparse = sample(on->device, DAVIT_SPARSE_COO, DAVIT_INT64, 0);
   davit_tensor out = 0;

@@ -14,8 +14,8 @@ davit_tensor indices_of(davit_place place, davit_dtype dtype, int32_t base, cons
 davit_sparse described(davit_sparse_format format, int32_t base, int64_t row_count,
                        int64_t column_count, davit_tensor values, davit_tensor rows,
                        davit_tensor columns) {
-  return (davit_sparse){
-      sizeof(davit_sparse), format, base, row_count, column_count, values, rows, columns};
+  return (davit_sparse){sizeof(davit_sparse), format, base, row_count,
+                        column_count,         values, rows, columns};
 }
 
 davit_sparse sample(davit_place place, davit_sparse_format format, davit_dtype index_dtype,
