@@ -1,3 +1,7 @@
-"""Nested structures and sparse arrays."""
+"""Nested structures, sparse arrays, and an iterator that uploads ahead."""
 
-__all__: list[str] = []
+from davit.structures._moving import free, get_device, to
+from davit.structures._prefetch import prefetch
+from davit.structures._sparse import Sparse
+
+__all__ = ["Sparse", "free", "get_device", "prefetch", "to"]

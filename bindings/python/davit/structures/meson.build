@@ -1,4 +1,13 @@
-structure_files = ['__init__.py']
+structure_files = [
+  '__init__.py',
+  '_containers.py',
+  '_leaves.py',
+  '_libraries.py',
+  '_moving.py',
+  '_prefetch.py',
+  '_sparse.py',
+  '_tree.py',
+]
 python.install_sources(structure_files, subdir: 'davit/structures')
 foreach name : structure_files
   davit_python += fs.copyfile(name)

@@ -1,0 +1,174 @@
+"""The arrays that a structure may hold: how each is taken apart into tensors, and put together."""
+
+import functools
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from davit._native import Device, Rng, Tensor, asarray
+from davit.structures._libraries import Library, library_for
+from davit.structures._sparse import Sparse
+
+
+def derives_from(kind: type, module: str, name: str) -> bool:
+    """Imports nothing: a library that has not been imported has no instances."""
+    return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+
+class Recipient:
+    """Gives the tensors of one move to their libraries. Its first use of each fixes the stream."""
+
+    def __init__(self, into: ModuleType | str | None, device: Device | None) -> None:
+        self.is_chosen = into is not None
+        self.library: Library = library_for("davit" if into is None else into, device)
+
+    @functools.cached_property
+    def receive(self) -> Callable[[Tensor], Any]:
+        return self.library.receiver()
+
+    @functools.cached_property
+    def receive_in_torch(self) -> Callable[[Tensor], Any]:
+        return library_for("torch", self.library.device).receiver()
+
+
+class Leaf:
+    """A dense array of any library. Subclasses serve those that need more."""
+
+    def __init__(self, source: Any) -> None:
+        self.source = source
+        self.parts = self.take_apart(source)
+        """Dense arrays: the values, and then any indices."""
+        self.tensors = list(map(asarray, self.parts))
+
+    def take_apart(self, source: Any) -> list[Any]:
+        return [source]
+
+    def put_together(self, moved: list[Tensor], recipient: Recipient) -> Any:
+        if recipient.library.owns(self.source) and self.is_same(moved):
+            return self.source
+        return recipient.receive(moved[0])
+
+    def is_same(self, moved: list[Tensor]) -> bool:
+        # The first address nearly always settles it. Empty tensors all have the same.
+        return moved[0].address == self.tensors[0].address and all(
+            (new.address, new.dtype, new.context) == (old.address, old.dtype, old.context)
+            for new, old in zip(moved, self.tensors, strict=True)
+        )
+
+
+class _NumPyLeaf(Leaf):
+    def take_apart(self, source: Any) -> list[Any]:
+        if derives_from(type(source), "numpy.ma", "MaskedArray"):
+            raise TypeError("a masked array would lose its mask; pass its data and mask apart")
+        if source.dtype.kind == "O" and any(is_leaf(type(item)) for item in source.flat):
+            raise TypeError("an array of objects holds arrays; pass them in a list")
+        # Text and objects, such as a batch's file names, are not for a device.
+        if source.dtype.kind in "OSTU":
+            return []
+        if not source.dtype.isnative or not source.flags.aligned:
+            source = source.astype(source.dtype.newbyteorder("="))
+        return [source]
+
+
+class TorchLeaf(Leaf):
+    """It comes back as PyTorch's, of the same class and layout."""
+
+    def take_apart(self, source: Any) -> list[Any]:
+        torch = sys.modules["torch"]
+        kind: Any = type(source)
+        if source.requires_grad:
+            if source.grad_fn is not None:
+                raise ValueError("no gradient would flow back through a move; call detach() first")
+            source = source.detach()
+        if source.is_nested or source.is_quantized or source.is_meta or _is_wrapper(kind):
+            raise TypeError("a nested, quantized, meta or wrapper tensor has no plain data to move")
+        if source.layout is torch.strided:
+            return [
+                source.resolve_conj().resolve_neg()
+                if source.is_conj() or source.is_neg()
+                else source
+            ]
+        if source.layout is torch.sparse_coo:
+            return [source._values(), source._indices()]
+        if source.layout in (torch.sparse_csr, torch.sparse_bsr):
+            return [source.values(), source.crow_indices(), source.col_indices()]
+        if source.layout in (torch.sparse_csc, torch.sparse_bsc):
+            return [source.values(), source.ccol_indices(), source.row_indices()]
+        raise TypeError(f"the layout {source.layout} cannot move; call to_dense() first")
+
+    def put_together(self, moved: list[Tensor], recipient: Recipient) -> Any:
+        source, torch = self.source, sys.modules["torch"]
+        if self.is_same(moved):
+            return source
+        result = recipient.receive_in_torch(moved[0])
+        if len(moved) > 1:
+            result = self._sparse(result, [recipient.receive_in_torch(part) for part in moved[1:]])
+        if type(source) is not torch.Tensor:
+            result = torch.Tensor._make_subclass(type(source), result, source.requires_grad)
+        elif source.requires_grad:
+            result.requires_grad_()
+        if own := source.__dict__:
+            result.__dict__.update(own)
+        return result
+
+    def _sparse(self, values: Any, indices: list[Any]) -> Any:
+        source, torch = self.source, sys.modules["torch"]
+        parts = (*indices, values, source.shape)
+        if source.layout is torch.sparse_coo:
+            is_coalesced = source.is_coalesced()
+            return torch.sparse_coo_tensor(
+                *parts, check_invariants=False, is_coalesced=is_coalesced
+            )
+        return torch.sparse_compressed_tensor(*parts, layout=source.layout, check_invariants=False)
+
+
+@functools.lru_cache(maxsize=64)
+def _is_wrapper(kind: Any) -> bool:
+    return kind.__torch_dispatch__ is not sys.modules["torch"].Tensor.__torch_dispatch__
+
+
+class _SparseLeaf(Leaf):
+    def take_apart(self, source: Any) -> list[Any]:
+        self.sparse = source if isinstance(source, Sparse) else Sparse.from_array(source)
+        return self.sparse.components
+
+    def put_together(self, moved: list[Tensor], recipient: Recipient) -> Any:
+        is_same = self.is_same(moved)
+        result = self.sparse if is_same else self.sparse._with_components(*moved)
+        name = recipient.library.name
+        if name == "cupy":
+            return result.to_cupy()
+        if name == "torch":
+            return result.to_torch()
+        was_scipy = result._scipy_type is not None
+        if name == "numpy" or (was_scipy and not recipient.is_chosen and not result.device.is_gpu):
+            return self.source if is_same and self.source is not result else result.to_scipy()
+        return result
+
+
+@functools.lru_cache(maxsize=1024)
+def _leaf_type(kind: type) -> type[Leaf] | None:
+    if derives_from(kind, "torch", "Tensor"):
+        return TorchLeaf
+    if derives_from(kind, "numpy", "ndarray"):
+        return _NumPyLeaf
+    if issubclass(kind, Sparse) or any(
+        derives_from(kind, module, name)
+        for module in ("scipy.sparse", "cupyx.scipy.sparse")
+        for name in ("sparray", "spmatrix")
+    ):
+        return _SparseLeaf
+    is_array = hasattr(kind, "__dlpack__") or hasattr(kind, "__cuda_array_interface__")
+    # NumPy's scalars are numbers, whatever they offer.
+    return Leaf if is_array and not derives_from(kind, "numpy", "generic") else None
+
+
+def is_leaf(kind: Any) -> bool:
+    """Whether it is an array or a generator."""
+    return issubclass(kind, Rng) or _leaf_type(kind) is not None
+
+
+def leaf_for(array: object) -> Leaf:
+    kind: Any = type(array)
+    return (_leaf_type(kind) or Leaf)(array)

@@ -1,0 +1,137 @@
+"""davit.prefetch. The stand-in driver aborts if two streams touch the same bytes unordered."""
+
+import gc
+import itertools
+import threading
+import time
+
+import numpy as np
+import pytest
+
+import davit
+
+
+def batches(count=None):
+    """Each is written over the one before, as a loader that reuses its buffer does."""
+    buffer = np.empty(1024, "int32")
+    batch = {"x": buffer}
+    for number in itertools.islice(itertools.count(), count):
+        buffer[:] = batch["number"] = number
+        yield batch
+
+
+def number_in(batch):
+    values = np.frombuffer(batch["x"].tobytes(), "int32")
+    assert (values == batch["number"]).all()
+    return batch["number"]
+
+
+def uploaders():
+    return [thread for thread in threading.enumerate() if thread.name.startswith("davit-prefetch")]
+
+
+@pytest.mark.parametrize("count", [0, 1, 5])
+def test_batches_arrive_in_order(count, device):
+    seen = [(number_in(x), x["x"].device) for x in davit.prefetch(batches(count), device)]
+    assert seen == [(number, device) for number in range(count)]
+    assert not uploaders()
+
+
+def test_the_placement_rule_gives_the_device(device):
+    with device:
+        feed = davit.prefetch([np.ones(2)], dtype="float32")
+    assert [(x.device, x.dtype) for x in feed] == [(device, "float32")]
+
+
+def test_the_next_batch_is_uploaded_while_this_one_is_held(gpu):
+    source, before = batches(), davit.memory_stats(gpu).in_use_bytes
+    feed = davit.prefetch(source, gpu)
+    first = next(feed)
+    deadline = time.monotonic() + 30
+    while davit.memory_stats(gpu).in_use_bytes < before + 2 * first["x"].nbytes:
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+    feed.close()
+    assert next(source)["number"] == 2
+
+
+def test_batches_that_are_kept_stay_valid(gpu):
+    assert [number_in(x) for x in list(davit.prefetch(batches(20), gpu))] == list(range(20))
+
+
+def test_the_sources_own_tensors_are_neither_freed_nor_read_ahead(device):
+    own = davit.empty(1024, "int32", device)
+    source = ({**batch, "x": own.copy_(batch["x"])} for batch in batches(3))
+    assert [number_in(x) for x in davit.prefetch(source, device)] == [0, 1, 2]
+    assert number_in({"x": own, "number": 2}) == 2
+
+
+def test_the_source_runs_on_the_callers_thread(device):
+    source = ((np.ones(1), threading.get_ident()) for _ in range(3))
+    assert [thread for _, thread in davit.prefetch(source, device)] == [threading.get_ident()] * 3
+
+
+@pytest.mark.parametrize("good", [0, 1, 3])
+def test_an_error_in_the_source_comes_in_its_turn(good, device):
+    def failing():
+        yield from batches(good)
+        raise KeyError("a bad record")
+
+    feed = davit.prefetch(failing(), device)
+    assert [number_in(x) for x in itertools.islice(feed, good)] == list(range(good))
+    with pytest.raises(KeyError, match="a bad record"):
+        next(feed)
+    assert list(feed) == []
+    assert not uploaders()
+
+
+def test_a_failed_upload_comes_in_its_turn(gpu):
+    context = davit.Context(gpu)
+    davit.set_memory_limit("total", 1 << 16, context)
+    feed = davit.prefetch([np.ones(4), np.ones(1 << 16)], context)
+    assert next(feed).shape == (4,)
+    with pytest.raises(davit.OutOfMemoryError):
+        next(feed)
+
+
+def test_leaving_the_loop_early_leaves_nothing_behind(gpu):
+    before = davit.memory_stats(gpu).in_use_bytes
+    for batch in davit.prefetch(batches(), gpu):
+        if number_in(batch) == 2:
+            break
+    assert not uploaders()
+    assert davit.memory_stats(gpu).in_use_bytes == before + batch["x"].nbytes
+    assert number_in(batch) == 2
+
+
+def test_an_epoch_needs_no_garbage_collection(gpu):
+    before = davit.memory_stats(gpu).in_use_bytes
+    gc.disable()
+    try:
+        assert sum(1 for _ in davit.prefetch(batches(3), gpu)) == 3
+        assert davit.memory_stats(gpu).in_use_bytes == before
+    finally:
+        gc.enable()
+
+
+def test_bad_arguments_are_refused_at_once(device):
+    with pytest.raises(TypeError, match="not iterable"):
+        davit.prefetch(3, device)
+    with pytest.raises(ValueError, match="real float"):
+        davit.prefetch([], device, "int8")
+
+
+def test_memory_is_flat_over_ten_thousand_batches(gpu):
+    context = davit.Context(gpu)
+    stream, last = davit.Stream(context), davit.empty(1024, "int32", context)
+    handles = []
+    for batch in davit.prefetch(batches(10_000), context, stream=stream):
+        last.copy_(batch["x"], stream=stream)
+        if batch["number"] % 1000 == 10:
+            handles.append(davit.counts().handles)
+    stats = davit.memory_stats(context)
+    assert number_in({"x": last, "number": 9999}) == 9999
+    assert stats.peak_bytes <= 5 * last.nbytes
+    # The driver's pool takes 32 MiB at a time, and all the batches together come to 39.
+    assert stats.cached_bytes + stats.pending_bytes <= 32 << 20
+    assert max(handles) - min(handles) <= 4
