@@ -13,6 +13,7 @@ Block::~Block() = default;
 void Block::last_release() noexcept {
   const Ref<Context> holder = std::move(context);
   producer = nullptr;
+  whole = nullptr;
   holder->heap().retire(this);
 }
 

@@ -31,6 +31,9 @@ public:
   // An import's owner is told through these.
   davit_callback give_back = nullptr;
   void *owner = nullptr;
+  // What the memory is part of, if that waits for the whole context by itself before it goes. It is
+  // let go with the last reference, even if work is pending.
+  Ref<Counted> whole;
   // The stream of an owner whose later work must follow Davit's, and whether it is sure to last.
   Ref<Queue> producer;
   bool does_producer_last = false;
