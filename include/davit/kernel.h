@@ -66,7 +66,7 @@ typedef struct davit_launch_shape {
 
 typedef struct davit_kernel_info {
   uint64_t struct_size;
-  /** The linker's name for it. It lives as long as the kernel. */
+  /** The linker's name for it. It lives as long as the process. */
   const char *symbol;
   int64_t static_shared_bytes;
   /** The most that davit_launch_shape.shared_bytes may be. */
@@ -126,10 +126,12 @@ DAVIT_API davit_error *davit_module_load_file(davit_place place, const char *pat
 
 /** What the compiler and the driver said while making a module, such as warnings, or "".
  *
- * Ownership: the text lives as long as the module. Ordering: none. Errors: no others.
- * @param log [out]
+ * Ownership: none passes. Ordering: none. Errors: no others.
+ * @param text [out, nullable, count=capacity] Always ends in a zero byte if capacity is above 0.
+ * @param length [out] Without the zero byte.
  */
-DAVIT_API davit_error *davit_module_get_log(davit_module module, const char **log);
+DAVIT_API davit_error *davit_module_get_log(davit_module module, char *text, int64_t capacity,
+                                            int64_t *length);
 
 /** The image that a module was loaded from. Saving a compiled one spares a later run NVRTC.
  *

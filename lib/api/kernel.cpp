@@ -88,10 +88,15 @@ davit_error *davit_module_load_file(davit_place place, const char *path, davit_m
   });
 }
 
-davit_error *davit_module_get_log(davit_module module, const char **log) {
+davit_error *davit_module_get_log(davit_module module, char *text, int64_t capacity,
+                                  int64_t *length) {
   return call([&] {
-    const char *&out = required(log, "log");
-    out = resolve<Module>(module)->image().log.c_str();
+    const std::span<char> room = required_array(text, capacity, "text");
+    int64_t &out = required(length, "length");
+    const auto loaded = resolve<Module>(module);
+    const std::string &log = loaded->image().log;
+    if (!room.empty()) room[log.copy(room.data(), room.size() - 1)] = '\0';
+    out = std::ssize(log);
   });
 }
 

@@ -235,9 +235,11 @@ void define_kernels(nb::module_ &module) {
       .def_prop_ro(
           "log",
           [](const Module &self) {
-            const char *log = nullptr;
-            check(davit_module_get_log(self, &log));
-            return nb::bytes(log).attr("decode")("utf-8", "replace");
+            int64_t length = 0;
+            check(davit_module_get_log(self, nullptr, 0, &length));
+            std::string log(length + 1, '\0');
+            check(davit_module_get_log(self, log.data(), length + 1, &length));
+            return nb::str(log.c_str());
           },
           "What the compiler and the driver said, such as warnings.")
       .def_prop_ro("image", image_of, "What `load` takes, to spare a later run the compiler.")

@@ -100,10 +100,10 @@ Kernel::Kernel(Ref<Module> module, const std::string &name)
 
 std::string Kernel::describe() const { return quoted(name_); }
 
-davit_kernel_info Kernel::info() const noexcept {
+davit_kernel_info Kernel::info() const {
   const Function::Traits &own = traits();
   return {.struct_size = sizeof(davit_kernel_info),
-          .symbol = own.symbol.c_str(),
+          .symbol = interned(own.symbol),
           .static_shared_bytes = own.static_shared_bytes,
           .max_shared_bytes = own.max_shared_bytes,
           .local_bytes = own.local_bytes,

@@ -41,7 +41,7 @@ public:
   Function &function() const noexcept { return *function_; }
   const Function::Traits &traits() const noexcept { return function_->traits; }
   const davit_device_info &limits() const noexcept { return limits_; }
-  davit_kernel_info info() const noexcept;
+  davit_kernel_info info() const;
 
 private:
   Ref<Module> module_;

@@ -7,8 +7,11 @@
 static const char empty_kernel[] = "extern \"C\" __global__ void k() {}";
 
 static const char *log_of(davit_module module) {
-  const char *log = NULL;
-  assert_ok(davit_module_get_log(module, &log));
+  int64_t length = 0;
+  assert_ok(davit_module_get_log(module, NULL, 0, &length));
+  char *log = scratch(length + 1);
+  assert_ok(davit_module_get_log(module, log, length + 1, &length));
+  assert_int_equal(strlen(log), length);
   return log;
 }
 
