@@ -56,10 +56,11 @@ DAVIT_API davit_error *davit_context_create(davit_device device, davit_context *
  *
  * Ownership: the caller closes or releases the handle. The owner keeps the raw context alive until
  * nothing of Davit's is left in it: after a close, no export, borrow or push; after a release, no
- * tensor, stream, event or generator either.
+ * handle of any kind either.
  * Ordering: makes nothing current. Since the owner may destroy it next, the call that drops the
  * last hold on an adopted context hands everything back. It may then block, and ruin a capture, if
- * there are teardown callbacks, transfer buffers, or memory that cannot be freed in stream order.
+ * there are teardown callbacks, transfer buffers, modules, OpenGL resources, or memory that cannot
+ * be freed in stream order.
  * Errors: INVALID_ARGUMENT if raw is NULL and no context is current; UNAVAILABLE with no driver;
  * UNSUPPORTED for "cpu".
  * @unsafe
@@ -111,7 +112,7 @@ DAVIT_API davit_error *davit_context_pop(void);
  * @param context [out, nullable] 0 if none is pushed.
  * @param depth [out, nullable]
  */
-DAVIT_API davit_error *davit_context_current(davit_context *context, int64_t *depth);
+DAVIT_API davit_error *davit_context_get_current(davit_context *context, int64_t *depth);
 
 /** Registers a function to run once, with the context current, when the context is closed or goes
  * away. The newest runs first. None runs at process exit.

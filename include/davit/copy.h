@@ -32,7 +32,7 @@ enum davit_copy_flags {
  * return unless DAVIT_COPY_NON_BLOCKING is given.
  * Errors: INVALID_ARGUMENT if the shapes do not broadcast or the destination overlaps itself;
  * READ_ONLY; UNSUPPORTED for complex to real, or types that do not convert; CONTEXT_MISMATCH.
- * @param flags 0 or DAVIT_COPY_NON_BLOCKING.
+ * @param flags davit_copy_flags, of which only DAVIT_COPY_NON_BLOCKING applies.
  * @param stream [nullable] Of either tensor's context.
  */
 DAVIT_API davit_error *davit_tensor_copy(davit_tensor destination, davit_tensor source,
@@ -97,6 +97,7 @@ DAVIT_API davit_error *davit_tensor_to(davit_tensor source, davit_place place, d
  * Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position; LIMIT.
  * @param sources [count=count]
  * @param place [nullable] 0 leaves each in its own context.
+ * @param flags davit_copy_flags.
  * @param stream [nullable]
  * @param results [out, count=count]
  */

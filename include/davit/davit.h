@@ -14,7 +14,8 @@
  *   capacity 0 asks for the size.
  *
  * Tags on parameters: [out] is written; [count=n] has n elements; [nullable] may be NULL, or 0 for
- * a handle; [consumes] passes to Davit on success. @unsafe marks a call that trusts a raw address.
+ * a handle; [consumes] passes to Davit on success. @unsafe marks a call that trusts a raw address
+ * or runs the caller's code.
  */
 #ifndef DAVIT_DAVIT_H
 #define DAVIT_DAVIT_H

@@ -40,7 +40,7 @@ enum davit_dtype_values {
  * Errors: UNSUPPORTED if DLPack has no such type.
  * @param name [out]
  */
-DAVIT_API davit_error *davit_dtype_name(davit_dtype dtype, const char **name);
+DAVIT_API davit_error *davit_dtype_get_name(davit_dtype dtype, const char **name);
 
 /** The type with this name, in any case and with any space around it.
  *

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 enum davit_event_flags {
-  /** Keep the time at which it completes, for davit_event_elapsed. */
+  /** Keep the time at which it completes, for davit_event_get_elapsed. */
   DAVIT_EVENT_TIMING = 1
 };
 
@@ -28,7 +28,7 @@ DAVIT_API davit_error *davit_event_record(davit_place place, uint32_t flags, dav
  * Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
  * @param seconds [out]
  */
-DAVIT_API davit_error *davit_event_elapsed(davit_event start, davit_event end, double *seconds);
+DAVIT_API davit_error *davit_event_get_elapsed(davit_event start, davit_event end, double *seconds);
 
 /** The event's CUevent, or NULL on the CPU.
  *

@@ -79,7 +79,7 @@ davit_error *davit_context_pop() {
   return error;
 }
 
-davit_error *davit_context_current(davit_context *context, int64_t *depth) {
+davit_error *davit_context_get_current(davit_context *context, int64_t *depth) {
   return call([&] {
     if (context != nullptr) *context = innermost_context() != nullptr ? publish(context_for(0)) : 0;
     if (depth != nullptr) *depth = push_depth();

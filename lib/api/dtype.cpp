@@ -6,7 +6,7 @@
 using namespace davit;
 using namespace davit::api;
 
-davit_error *davit_dtype_name(davit_dtype dtype, const char **name) {
+davit_error *davit_dtype_get_name(davit_dtype dtype, const char **name) {
   return call([&] {
     const char *&result = required(name, "name");
     result = interned(Dtype::checked(dtype).name());

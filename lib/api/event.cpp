@@ -20,7 +20,7 @@ davit_error *davit_event_record(davit_place place, uint32_t flags, davit_event *
   });
 }
 
-davit_error *davit_event_elapsed(davit_event start, davit_event end, double *seconds) {
+davit_error *davit_event_get_elapsed(davit_event start, davit_event end, double *seconds) {
   return call([&] {
     double &result = required(seconds, "seconds");
     const Ref<Event> first = resolve<Event>(start, "start");

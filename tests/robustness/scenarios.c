@@ -26,7 +26,7 @@ static void run_starting(void) {
     assert_int_equal(first, devices[i]);
   }
   STEP(davit_device_get_default(&first, &text));
-  STEP(davit_dtype_name(0x2080a, &text));
+  STEP(davit_dtype_get_name(0x2080a, &text));
   STEP(davit_dtype_parse(text, &dtype));
   const davit_tensor tensor = *words_in(0, DAVIT_MEMORY_DEFAULT, SMALL, 0);
   fill(tensor, 1, 0);
@@ -54,7 +54,7 @@ static void run_queueing(void) {
   STEP(davit_stream_wait(two, *one));
   drop(one);
   STEP(davit_event_record(two, DAVIT_EVENT_TIMING, end));
-  STEP(davit_event_elapsed(*start, *end, &seconds));
+  STEP(davit_event_get_elapsed(*start, *end, &seconds));
   expect_words(copy, 1, 0);
   expect_words(successor, 3, two);
 

@@ -67,7 +67,7 @@ void play(const scenario *played) {
   held_count = 0;
   if (setjmp(give_up) == 0) played->run();
   int64_t depth = 0;
-  assert_ok(davit_context_current(NULL, &depth));
+  assert_ok(davit_context_get_current(NULL, &depth));
   if (depth > 0) davit_error_free(davit_context_pop());
   for (int i = 0; i < held_count; ++i) drop(&held[i]);
   if (played->finish) played->finish();

@@ -45,7 +45,7 @@ is_storable(::Type{T}) where {T} = isbitstype(T) && 0 < sizeof(T) <= typemax(UIn
 
 function check_whole_bytes(::Type{T}) where {T}
     sizeof(T) > 0 && return nothing
-    throw(ArgumentError("$(API.dtype_name(dtype(T))) is not whole bytes: reinterpret it as UInt8"))
+    throw(ArgumentError("$(API.dtype_get_name(dtype(T))) is not whole bytes: reinterpret it as UInt8"))
 end
 
 """
@@ -62,7 +62,7 @@ function dtype(::Type{T}) where {T}
 end
 
 function dtype(::Type{Opaque{D,N}}) where {D,N}
-    N == whole_bytes(D) || throw(ArgumentError("$(API.dtype_name(D)) does not have $N bytes"))
+    N == whole_bytes(D) || throw(ArgumentError("$(API.dtype_get_name(D)) does not have $N bytes"))
     return D
 end
 
@@ -80,7 +80,7 @@ element_type(dtype::UInt32) = get(() -> Opaque{dtype,whole_bytes(dtype)}, TYPE_O
 element_type(name::AbstractString) = element_type(API.dtype_parse(name))
 
 function Base.show(io::IO, x::Opaque{D}) where {D}
-    return print(io, API.dtype_name(D), "(0x", bytes2hex(reverse(x.bytes)), ")")
+    return print(io, API.dtype_get_name(D), "(0x", bytes2hex(reverse(x.bytes)), ")")
 end
 
 Base.Float32(x::BFloat16) = reinterpret(Float32, UInt32(reinterpret(UInt16, x)) << 16)

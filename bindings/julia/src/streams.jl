@@ -50,7 +50,7 @@ Base.show(io::IO, stream::Stream) = print(io, "Stream(", repr(UInt64(stream.hand
 Base.show(io::IO, event::Event) = print(io, "Event(", repr(UInt64(event.handle.value)), ")")
 
 "The seconds from one timing event to another. It waits for both."
-elapsed(start::Event, stop::Event) = API.event_elapsed(start, stop)
+elapsed(start::Event, stop::Event) = API.event_get_elapsed(start, stop)
 
 "`elapsed(f)` gives the seconds that the work queued by `f()` takes on this task's stream."
 function elapsed(f)

@@ -22,7 +22,7 @@ function DavitCodeName(ACode: TDavitCode): string;
 // A type's name: "float32", "float8_e4m3fn", or with lanes "float4_e2m1fnx2".
 // Ownership: the text lives as long as the process. Ordering: none.
 // Errors: UNSUPPORTED if DLPack has no such type.
-function DavitDTypeName(ADType: TDavitDType): string;
+function DavitDTypeGetName(ADType: TDavitDType): string;
 
 // The type with this name, in any case and with any space around it.
 // Ownership: none passes. Ordering: none. Errors: INVALID_ARGUMENT for an unknown name.
@@ -197,10 +197,11 @@ function DavitContextCreate(ADevice: TDavitDeviceHandle): TDavitContextHandle;
 // same context.
 // Ownership: the caller closes or releases the handle. The owner keeps the raw context alive until
 // nothing of Davit's is left in it: after a close, no export, borrow or push; after a release, no
-// tensor, stream, event or generator either.
+// handle of any kind either.
 // Ordering: makes nothing current. Since the owner may destroy it next, the call that drops the
 // last hold on an adopted context hands everything back. It may then block, and ruin a capture, if
-// there are teardown callbacks, transfer buffers, or memory that cannot be freed in stream order.
+// there are teardown callbacks, transfer buffers, modules, OpenGL resources, or memory that cannot
+// be freed in stream order.
 // Errors: INVALID_ARGUMENT if raw is NULL and no context is current; UNAVAILABLE with no driver;
 // UNSUPPORTED for "cpu".
 // ABackend: "cuda".
@@ -232,7 +233,7 @@ procedure DavitContextPop;
 // This thread's innermost pushed context, and how many are pushed.
 // Ownership: the caller releases the new handle. Ordering: none.
 // Errors: CLOSED if the context is asked for and has been closed.
-procedure DavitContextCurrent(out AContext: TDavitContextHandle; out ADepth: Int64);
+procedure DavitContextGetCurrent(out AContext: TDavitContextHandle; out ADepth: Int64);
 
 // Registers a function to run once, with the context current, when the context is closed or goes
 // away. The newest runs first. None runs at process exit.
@@ -259,7 +260,7 @@ procedure DavitContextClose(AContext: TDavitContextHandle);
 // return unless DAVIT_COPY_NON_BLOCKING is given.
 // Errors: INVALID_ARGUMENT if the shapes do not broadcast or the destination overlaps itself;
 // READ_ONLY; UNSUPPORTED for complex to real, or types that do not convert; CONTEXT_MISMATCH.
-// AFlags: 0 or DAVIT_COPY_NON_BLOCKING.
+// AFlags: davit_copy_flags, of which only DAVIT_COPY_NON_BLOCKING applies.
 // AStream: Of either tensor's context.
 procedure DavitTensorCopy(ADestination: TDavitTensorHandle; ASource: TDavitTensorHandle;
   AFlags: TDavitCopyFlags; AStream: TDavitStreamHandle);
@@ -306,6 +307,7 @@ function DavitTensorTo(ASource: TDavitTensorHandle; APlace: TDavitPlaceHandle;
 // Ownership: the caller releases each result. After a failure there are none.
 // Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position; LIMIT.
 // APlace: 0 leaves each in its own context.
+// AFlags: davit_copy_flags.
 function DavitTensorToBatch(const ASources: array of TDavitTensorHandle; APlace: TDavitPlaceHandle;
   AMemory: TDavitMemory; ADType: TDavitDType; AFlags: TDavitCopyFlags;
   AStream: TDavitStreamHandle): TDavitHandles;
@@ -501,7 +503,7 @@ function DavitEventRecord(APlace: TDavitPlaceHandle; AFlags: TDavitEventFlags): 
 // The seconds from one timing event to another.
 // Ownership: none passes. Ordering: waits for both.
 // Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
-function DavitEventElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
+function DavitEventGetElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
 
 // The event's CUevent, or NULL on the CPU.
 // Ownership: lent until the event is released; do not record it again. Ordering: none.
@@ -703,7 +705,7 @@ function DavitModuleLoad(APlace: TDavitPlaceHandle;
 function DavitModuleLoadFile(APlace: TDavitPlaceHandle; const APath: string): TDavitModuleHandle;
 
 // What the compiler and the driver said while making a module, such as warnings, or "".
-// Ownership: the text lives as long as the module. Ordering: none. Errors: no others.
+// Ownership: none passes. Ordering: none. Errors: no others.
 function DavitModuleGetLog(AModule: TDavitModuleHandle): string;
 
 // The image that a module was loaded from. Saving a compiled one spares a later run NVRTC.
@@ -892,12 +894,12 @@ begin
   Result := FromUtf8(davit_code_name(ACode));
 end;
 
-function DavitDTypeName(ADType: TDavitDType): string;
+function DavitDTypeGetName(ADType: TDavitDType): string;
 var
   RawName: PAnsiChar;
 begin
   DavitLoad;
-  DavitCheck(davit_dtype_name(ADType, @RawName));
+  DavitCheck(davit_dtype_get_name(ADType, @RawName));
   Result := FromUtf8(RawName);
 end;
 
@@ -1111,10 +1113,10 @@ begin
   DavitCheck(davit_context_pop());
 end;
 
-procedure DavitContextCurrent(out AContext: TDavitContextHandle; out ADepth: Int64);
+procedure DavitContextGetCurrent(out AContext: TDavitContextHandle; out ADepth: Int64);
 begin
   DavitLoad;
-  DavitCheck(davit_context_current(@AContext, @ADepth));
+  DavitCheck(davit_context_get_current(@AContext, @ADepth));
 end;
 
 procedure DavitContextOnTeardown(APlace: TDavitPlaceHandle; ACallback: TDavitCallback;
@@ -1414,10 +1416,10 @@ begin
   DavitCheck(davit_event_record(APlace, MaskOf(AFlags, SizeOf(AFlags)), @Result));
 end;
 
-function DavitEventElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
+function DavitEventGetElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
 begin
   DavitLoad;
-  DavitCheck(davit_event_elapsed(AStart, AEnd, @Result));
+  DavitCheck(davit_event_get_elapsed(AStart, AEnd, @Result));
 end;
 
 function DavitEventGetRaw(AEvent: TDavitEventHandle): Pointer;
@@ -1663,11 +1665,18 @@ end;
 
 function DavitModuleGetLog(AModule: TDavitModuleHandle): string;
 var
-  RawLog: PAnsiChar;
+  RawText: TBytes;
+  RawLength: Int64;
 begin
   DavitLoad;
-  DavitCheck(davit_module_get_log(AModule, @RawLog));
-  Result := FromUtf8(RawLog);
+  RawText := nil;
+  repeat
+    DavitCheck(davit_module_get_log(AModule, Pointer(RawText), Length(RawText), @RawLength));
+    if RawLength + 1 <= Length(RawText) then
+      Break;
+    SetLength(RawText, RawLength + 1);
+  until False;
+  Result := FromUtf8(Pointer(RawText));
 end;
 
 function DavitModuleGetImage(AModule: TDavitModuleHandle): TBytes;

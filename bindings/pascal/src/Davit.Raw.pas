@@ -409,7 +409,7 @@ type
   TDavitExportFlags = set of TDavitExportFlag;
 
   TDavitEventFlag = (
-    // Keep the time at which it completes, for davit_event_elapsed.
+    // Keep the time at which it completes, for davit_event_get_elapsed.
     Timing = 0
   );
   TDavitEventFlags = set of TDavitEventFlag;
@@ -718,7 +718,7 @@ type
 
   TDavitKernelInfo = record
     struct_size: UInt64;
-    // The linker's name for it. It lives as long as the kernel.
+    // The linker's name for it. It lives as long as the process.
     symbol: PAnsiChar;
     static_shared_bytes: Int64;
     // The most that davit_launch_shape.shared_bytes may be.
@@ -973,7 +973,7 @@ var
   davit_error_driver_code: function(error: PDavitError): Int32; cdecl;
   davit_error_free: procedure(error: PDavitError); cdecl;
   davit_code_name: function(code: TDavitCode): PAnsiChar; cdecl;
-  davit_dtype_name: function(dtype: TDavitDType; name: PPAnsiChar): PDavitError; cdecl;
+  davit_dtype_get_name: function(dtype: TDavitDType; name: PPAnsiChar): PDavitError; cdecl;
   davit_dtype_parse: function(name: PAnsiChar; dtype: PDavitDType): PDavitError; cdecl;
   davit_release: function(handle: TDavitHandle): PDavitError; cdecl;
   davit_synchronize: function(handle: TDavitHandle): PDavitError; cdecl;
@@ -1022,7 +1022,8 @@ var
     capacity: Int64; count: PInt64): PDavitError; cdecl;
   davit_context_push: function(place: TDavitPlaceHandle): PDavitError; cdecl;
   davit_context_pop: function: PDavitError; cdecl;
-  davit_context_current: function(context: PDavitContextHandle; depth: PInt64): PDavitError; cdecl;
+  davit_context_get_current: function(context: PDavitContextHandle; depth: PInt64): PDavitError;
+    cdecl;
   davit_context_on_teardown: function(place: TDavitPlaceHandle; callback: TDavitCallback;
     user: Pointer): PDavitError; cdecl;
   davit_context_close: function(context: TDavitContextHandle): PDavitError; cdecl;
@@ -1089,7 +1090,7 @@ var
     device_id: PInteger): PDavitError; cdecl;
   davit_event_record: function(place: TDavitPlaceHandle; flags: UInt32;
     event: PDavitEventHandle): PDavitError; cdecl;
-  davit_event_elapsed: function(start: TDavitEventHandle; end_: TDavitEventHandle;
+  davit_event_get_elapsed: function(start: TDavitEventHandle; end_: TDavitEventHandle;
     seconds: PDouble): PDavitError; cdecl;
   davit_event_get_raw: function(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
   davit_gl_get_context: function(context: PDavitContextHandle): PDavitError; cdecl;
@@ -1146,7 +1147,8 @@ var
     module: PDavitModuleHandle): PDavitError; cdecl;
   davit_module_load_file: function(place: TDavitPlaceHandle; path: PAnsiChar;
     module: PDavitModuleHandle): PDavitError; cdecl;
-  davit_module_get_log: function(module: TDavitModuleHandle; log: PPAnsiChar): PDavitError; cdecl;
+  davit_module_get_log: function(module: TDavitModuleHandle; text: PAnsiChar; capacity: Int64;
+    length: PInt64): PDavitError; cdecl;
   davit_module_get_image: function(module: TDavitModuleHandle; image: PByte; capacity: Int64;
     length: PInt64): PDavitError; cdecl;
   davit_module_get_kernel: function(module: TDavitModuleHandle; name: PAnsiChar;
@@ -1207,7 +1209,7 @@ function davit_error_message(error: PDavitError): PAnsiChar; cdecl; external Dav
 function davit_error_driver_code(error: PDavitError): Int32; cdecl; external DavitLibraryName;
 procedure davit_error_free(error: PDavitError); cdecl; external DavitLibraryName;
 function davit_code_name(code: TDavitCode): PAnsiChar; cdecl; external DavitLibraryName;
-function davit_dtype_name(dtype: TDavitDType; name: PPAnsiChar): PDavitError; cdecl;
+function davit_dtype_get_name(dtype: TDavitDType; name: PPAnsiChar): PDavitError; cdecl;
   external DavitLibraryName;
 function davit_dtype_parse(name: PAnsiChar; dtype: PDavitDType): PDavitError; cdecl;
   external DavitLibraryName;
@@ -1263,7 +1265,7 @@ function davit_context_list(device: TDavitDeviceHandle; contexts: PDavitContextH
 function davit_context_push(place: TDavitPlaceHandle): PDavitError; cdecl;
   external DavitLibraryName;
 function davit_context_pop: PDavitError; cdecl; external DavitLibraryName;
-function davit_context_current(context: PDavitContextHandle; depth: PInt64): PDavitError; cdecl;
+function davit_context_get_current(context: PDavitContextHandle; depth: PInt64): PDavitError; cdecl;
   external DavitLibraryName;
 function davit_context_on_teardown(place: TDavitPlaceHandle; callback: TDavitCallback;
   user: Pointer): PDavitError; cdecl; external DavitLibraryName;
@@ -1340,7 +1342,7 @@ function davit_dlpack_get_device(tensor: TDavitTensorHandle; device_type: PInteg
   device_id: PInteger): PDavitError; cdecl; external DavitLibraryName;
 function davit_event_record(place: TDavitPlaceHandle; flags: UInt32;
   event: PDavitEventHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_event_elapsed(start: TDavitEventHandle; end_: TDavitEventHandle;
+function davit_event_get_elapsed(start: TDavitEventHandle; end_: TDavitEventHandle;
   seconds: PDouble): PDavitError; cdecl; external DavitLibraryName;
 function davit_event_get_raw(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
   external DavitLibraryName;
@@ -1408,8 +1410,8 @@ function davit_module_load(place: TDavitPlaceHandle; image: PByte; length: Int64
   module: PDavitModuleHandle): PDavitError; cdecl; external DavitLibraryName;
 function davit_module_load_file(place: TDavitPlaceHandle; path: PAnsiChar;
   module: PDavitModuleHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_module_get_log(module: TDavitModuleHandle; log: PPAnsiChar): PDavitError; cdecl;
-  external DavitLibraryName;
+function davit_module_get_log(module: TDavitModuleHandle; text: PAnsiChar; capacity: Int64;
+  length: PInt64): PDavitError; cdecl; external DavitLibraryName;
 function davit_module_get_image(module: TDavitModuleHandle; image: PByte; capacity: Int64;
   length: PInt64): PDavitError; cdecl; external DavitLibraryName;
 function davit_module_get_kernel(module: TDavitModuleHandle; name: PAnsiChar;
@@ -1477,7 +1479,7 @@ begin
   AVisit(davit_error_driver_code, 'davit_error_driver_code');
   AVisit(davit_error_free, 'davit_error_free');
   AVisit(davit_code_name, 'davit_code_name');
-  AVisit(davit_dtype_name, 'davit_dtype_name');
+  AVisit(davit_dtype_get_name, 'davit_dtype_get_name');
   AVisit(davit_dtype_parse, 'davit_dtype_parse');
   AVisit(davit_release, 'davit_release');
   AVisit(davit_synchronize, 'davit_synchronize');
@@ -1504,7 +1506,7 @@ begin
   AVisit(davit_context_list, 'davit_context_list');
   AVisit(davit_context_push, 'davit_context_push');
   AVisit(davit_context_pop, 'davit_context_pop');
-  AVisit(davit_context_current, 'davit_context_current');
+  AVisit(davit_context_get_current, 'davit_context_get_current');
   AVisit(davit_context_on_teardown, 'davit_context_on_teardown');
   AVisit(davit_context_close, 'davit_context_close');
   AVisit(davit_tensor_copy, 'davit_tensor_copy');
@@ -1539,7 +1541,7 @@ begin
   AVisit(davit_dlpack_export_legacy, 'davit_dlpack_export_legacy');
   AVisit(davit_dlpack_get_device, 'davit_dlpack_get_device');
   AVisit(davit_event_record, 'davit_event_record');
-  AVisit(davit_event_elapsed, 'davit_event_elapsed');
+  AVisit(davit_event_get_elapsed, 'davit_event_get_elapsed');
   AVisit(davit_event_get_raw, 'davit_event_get_raw');
   AVisit(davit_gl_get_context, 'davit_gl_get_context');
   AVisit(davit_gl_register_buffer, 'davit_gl_register_buffer');

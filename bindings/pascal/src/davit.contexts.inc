@@ -90,7 +90,7 @@ var
   Handle: TDavitHandle;
   Depth: Int64;
 begin
-  DavitContextCurrent(Handle, Depth);
+  DavitContextGetCurrent(Handle, Depth);
   Result := ContextFromHandle(Handle);
 end;
 
@@ -98,7 +98,7 @@ class function TDavit.PushDepth: Int64;
 begin
   // The checked call asks for the context too, which fails if that has been closed.
   DavitLoad;
-  DavitCheck(davit_context_current(nil, @Result));
+  DavitCheck(davit_context_get_current(nil, @Result));
 end;
 
 class function TDavit.AdoptContext(ARaw: Pointer): IDavitContext;

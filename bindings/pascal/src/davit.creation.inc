@@ -65,7 +65,7 @@ end;
 
 class function TDavit.DTypeName(ADType: TDavitDType): string;
 begin
-  Result := DavitDTypeName(ADType);
+  Result := DavitDTypeGetName(ADType);
 end;
 
 class function TDavit.ParseDType(const AName: string): TDavitDType;

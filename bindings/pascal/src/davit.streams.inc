@@ -52,7 +52,7 @@ end;
 
 function TWorkEvent.SecondsSince(const AStart: IDavitEvent): Double;
 begin
-  Result := DavitEventElapsed(HandleOf(AStart), FHandle);
+  Result := DavitEventGetElapsed(HandleOf(AStart), FHandle);
 end;
 
 class function TDavit.NewStream(const APlace: IDavitPlace; APriority: Integer): IDavitStream;

@@ -299,5 +299,5 @@ begin
   for Extent in GetShape do
     Extents := Format('%s, %d', [Extents, Extent]);
   Result := Format('%s[%s] on %s',
-    [DavitDTypeName(GetDType), Copy(Extents, Length(', ') + 1, MaxInt), GetDevice.Id]);
+    [DavitDTypeGetName(GetDType), Copy(Extents, Length(', ') + 1, MaxInt), GetDevice.Id]);
 end;

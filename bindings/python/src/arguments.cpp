@@ -144,7 +144,7 @@ davit_dtype to_dtype(nb::handle value, davit_dtype if_none) {
 
 const char *dtype_name(davit_dtype dtype) {
   const char *name = nullptr;
-  check(davit_dtype_name(dtype, &name));
+  check(davit_dtype_get_name(dtype, &name));
   return name;
 }
 

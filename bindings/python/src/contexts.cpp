@@ -77,7 +77,7 @@ void define_context(nb::module_ &module) {
       "current_context",
       [] {
         Context current;
-        call(davit_context_current, current.out(), nullptr);
+        call(davit_context_get_current, current.out(), nullptr);
         return current ? nb::cast(std::move(current)) : nb::none();
       },
       "This thread's innermost pushed context, or None.");
@@ -85,7 +85,7 @@ void define_context(nb::module_ &module) {
       "context_depth",
       [] {
         int64_t depth = 0;
-        check(davit_context_current(nullptr, &depth));
+        check(davit_context_get_current(nullptr, &depth));
         return depth;
       },
       "How many contexts this thread has pushed.");
@@ -152,7 +152,7 @@ void define_event(nb::module_ &module) {
           "elapsed",
           [](const Event &self, const Event &end) {
             double seconds = 0;
-            call(davit_event_elapsed, self, end, &seconds);
+            call(davit_event_get_elapsed, self, end, &seconds);
             return seconds;
           },
           "end"_a, "The seconds from this timing event to another. Waits for both.")

@@ -106,8 +106,8 @@ TEST_EACH_PAIR(pairs_that_do_not_convert_are_refused) {
                {DAVIT_UINT8, FLOAT8_E4M3FN},     {WITH_LANES(DAVIT_INT16, 2), DAVIT_INT32}};
   for (int i = 0; i < COUNT_OF(pairs); ++i) {
     const char *from_name = NULL, *to_name = NULL;
-    assert_ok(davit_dtype_name(pairs[i].from, &from_name));
-    assert_ok(davit_dtype_name(pairs[i].to, &to_name));
+    assert_ok(davit_dtype_get_name(pairs[i].from, &from_name));
+    assert_ok(davit_dtype_get_name(pairs[i].to, &to_name));
     const davit_tensor source = empty_of(from->device, pairs[i].from, SHAPE(2));
     const davit_tensor destination = empty_of(to->device, pairs[i].to, SHAPE(2));
     const davit_code unsupported = DAVIT_ERROR_UNSUPPORTED;

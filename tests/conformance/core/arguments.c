@@ -76,8 +76,8 @@ static void refuse_as_event(davit_handle bad, davit_event good) {
   void *raw = NULL;
   double seconds = 0;
   BAD_HANDLE(davit_event_get_raw(bad, &raw));
-  BAD_HANDLE(davit_event_elapsed(bad, good, &seconds));
-  BAD_HANDLE(davit_event_elapsed(good, bad, &seconds));
+  BAD_HANDLE(davit_event_get_elapsed(bad, good, &seconds));
+  BAD_HANDLE(davit_event_get_elapsed(good, bad, &seconds));
 }
 
 static void refuse_as_place(davit_handle bad, davit_tensor good) {
@@ -202,7 +202,7 @@ TEST_EACH_DEVICE(a_null_pointer_is_refused) {
   int32_t number = -7;
   davit_dtype dtype = 0;
   void *address = NULL;
-  BAD_POINTER(davit_dtype_name(DAVIT_BOOL, NULL));
+  BAD_POINTER(davit_dtype_get_name(DAVIT_BOOL, NULL));
   BAD_POINTER(davit_dtype_parse(NULL, &dtype));
   BAD_POINTER(davit_dtype_parse("bool", NULL));
   BAD_POINTER(davit_query(tensor, NULL));
@@ -230,7 +230,7 @@ TEST_EACH_DEVICE(a_null_pointer_is_refused) {
   BAD_POINTER(davit_stream_adopt(device, NULL, NULL));
   BAD_POINTER(davit_stream_get_info(good[STREAM], NULL));
   BAD_POINTER(davit_event_record(device, 0, NULL));
-  BAD_POINTER(davit_event_elapsed(good[EVENT], good[EVENT], NULL));
+  BAD_POINTER(davit_event_get_elapsed(good[EVENT], good[EVENT], NULL));
   BAD_POINTER(davit_event_get_raw(good[EVENT], NULL));
   BAD_POINTER(davit_memory_get_stats(device, 0, NULL));
   BAD_POINTER(davit_tensor_create(device, 0, DAVIT_UINT32, NULL, 1, 0, &out));

@@ -88,7 +88,7 @@ TEST(dtype_names_go_both_ways) {
   for (int i = 0; i < COUNT_OF(named); ++i) {
     const char *name = NULL;
     davit_dtype dtype = 0;
-    assert_ok(davit_dtype_name(named[i].dtype, &name));
+    assert_ok(davit_dtype_get_name(named[i].dtype, &name));
     assert_string_equal(name, named[i].name);
     assert_ok(davit_dtype_parse(named[i].name, &dtype));
     assert_int_equal(dtype, named[i].dtype);
@@ -106,7 +106,7 @@ TEST(what_dlpack_lacks_is_no_dtype) {
       0, DTYPE(99, 8, 1), DTYPE(2, 0, 1), DTYPE(2, 32, 0), DTYPE(15, 8, 1), DTYPE(17, 8, 1)};
   for (int i = 0; i < COUNT_OF(unknown); ++i) {
     const char *name = NULL;
-    assert_error(davit_dtype_name(unknown[i], &name), DAVIT_ERROR_UNSUPPORTED, "dtype");
+    assert_error(davit_dtype_get_name(unknown[i], &name), DAVIT_ERROR_UNSUPPORTED, "dtype");
     assert_null(name);
   }
   const char *names[] = {"", "float", "float33", "int32x0", "int32x99999", "int 32", "int32x"};

@@ -193,7 +193,7 @@ TEST_EACH_DEVICE(pushes_exports_and_borrows_outlive_a_close) {
 
   davit_handle out = 0;
   assert_error(davit_context_of(0, &out), DAVIT_ERROR_CLOSED, "closed");
-  assert_error(davit_context_current(&out, NULL), DAVIT_ERROR_CLOSED, "closed");
+  assert_error(davit_context_get_current(&out, NULL), DAVIT_ERROR_CLOSED, "closed");
   assert_error(davit_context_on_teardown(0, count_call, new_counter()), DAVIT_ERROR_CLOSED, "");
   assert_error(davit_tensor_create(0, 0, DAVIT_INT8, NULL, 0, 0, &out), DAVIT_ERROR_CLOSED, "");
   assert_error(davit_stream_create(borrow, 0, &out), DAVIT_ERROR_CLOSED, "");

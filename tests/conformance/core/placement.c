@@ -3,7 +3,7 @@
 
 static uint64_t innermost_id(void) {
   davit_context context = 0;
-  assert_ok(davit_context_current(&context, NULL));
+  assert_ok(davit_context_get_current(&context, NULL));
   return context ? context_info_of(release_later(context)).id : 0;
 }
 

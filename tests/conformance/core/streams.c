@@ -188,13 +188,15 @@ TEST_EACH_DEVICE(events_measure_the_time_between_them) {
   delay_stream(stream, stream);
   const davit_event end = timing_event(stream);
   double seconds = -1;
-  assert_ok(davit_event_elapsed(start, end, &seconds));
+  assert_ok(davit_event_get_elapsed(start, end, &seconds));
   assert_true(seconds > 0.019 && seconds < 15);
 
   const davit_event untimed = new_event(stream);
-  assert_error(davit_event_elapsed(start, untimed, &seconds), DAVIT_ERROR_INVALID_ARGUMENT, "end");
-  assert_error(davit_event_elapsed(untimed, end, &seconds), DAVIT_ERROR_INVALID_ARGUMENT, "start");
-  assert_error(davit_event_elapsed(start, timing_event(new_context(cpu_device())), &seconds),
+  assert_error(davit_event_get_elapsed(start, untimed, &seconds), DAVIT_ERROR_INVALID_ARGUMENT,
+               "end");
+  assert_error(davit_event_get_elapsed(untimed, end, &seconds), DAVIT_ERROR_INVALID_ARGUMENT,
+               "start");
+  assert_error(davit_event_get_elapsed(start, timing_event(new_context(cpu_device())), &seconds),
                DAVIT_ERROR_CONTEXT_MISMATCH, "");
 }
 

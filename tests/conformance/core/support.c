@@ -52,7 +52,7 @@ davit_tensor new_slice(davit_tensor tensor, int64_t start, int64_t stop) {
 
 int64_t push_depth(void) {
   int64_t depth = -1;
-  assert_ok(davit_context_current(NULL, &depth));
+  assert_ok(davit_context_get_current(NULL, &depth));
   return depth;
 }
 

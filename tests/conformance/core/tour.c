@@ -51,7 +51,7 @@ static void visit_streams(davit_context context, davit_stream stream) {
   STEP(davit_stream_wait(0, stream));
   STEP(davit_query(end, &done));
   STEP(davit_query(stream, &done));
-  STEP(davit_event_elapsed(start, end, &seconds));
+  STEP(davit_event_get_elapsed(start, end, &seconds));
   STEP(davit_synchronize(end));
   STEP(davit_synchronize(stream));
   STEP(davit_release(start));

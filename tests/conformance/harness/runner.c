@@ -115,7 +115,7 @@ static int clean_up(void **state) {
   fesetenv(FE_DFL_ENV);
   end_any_hold();
   int64_t depth = 0;
-  davit_error_free(davit_context_current(NULL, &depth));
+  davit_error_free(davit_context_get_current(NULL, &depth));
   while (depth-- > 0) davit_error_free(davit_context_pop());
   davit_error_free(davit_log_set(NULL, NULL, DAVIT_LOG_WARNING));
   davit_error_free(davit_device_set_default(0));

@@ -56,16 +56,16 @@ function code_name(code)
 end
 
 """
-    dtype_name(dtype) -> name
+    dtype_get_name(dtype) -> name
 
 A type's name: "float32", "float8_e4m3fn", or with lanes "float4_e2m1fnx2".
 
 Ownership: the text lives as long as the process. Ordering: none.
 Errors: UNSUPPORTED if DLPack has no such type.
 """
-function dtype_name(dtype)
+function dtype_get_name(dtype)
     name = Ref{Cstring}()
-    @check_retrying Raw.davit_dtype_name(dtype, name)
+    @check_retrying Raw.davit_dtype_get_name(dtype, name)
     return text_of(name[])
 end
 
@@ -496,10 +496,11 @@ that same context.
 
 Ownership: the caller closes or releases the handle. The owner keeps the raw context alive until
 nothing of Davit's is left in it: after a close, no export, borrow or push; after a release, no
-tensor, stream, event or generator either.
+handle of any kind either.
 Ordering: makes nothing current. Since the owner may destroy it next, the call that drops the
 last hold on an adopted context hands everything back. It may then block, and ruin a capture, if
-there are teardown callbacks, transfer buffers, or memory that cannot be freed in stream order.
+there are teardown callbacks, transfer buffers, modules, OpenGL resources, or memory that cannot
+be freed in stream order.
 Errors: INVALID_ARGUMENT if raw is NULL and no context is current; UNAVAILABLE with no driver;
 UNSUPPORTED for "cpu".
 
@@ -571,7 +572,7 @@ function context_pop()
 end
 
 """
-    context_current() -> context, depth
+    context_get_current() -> context, depth
 
 This thread's innermost pushed context, and how many are pushed.
 
@@ -580,10 +581,10 @@ Errors: CLOSED if the context is asked for and has been closed.
 
 - `context`: 0 if none is pushed.
 """
-function context_current()
+function context_get_current()
     context = Ref{Raw.davit_context}()
     depth = Ref{Int64}()
-    @check_retrying Raw.davit_context_current(context, depth)
+    @check_retrying Raw.davit_context_get_current(context, depth)
     return owned(context[]), depth[]
 end
 
@@ -634,7 +635,7 @@ return unless DAVIT_COPY_NON_BLOCKING is given.
 Errors: INVALID_ARGUMENT if the shapes do not broadcast or the destination overlaps itself;
 READ_ONLY; UNSUPPORTED for complex to real, or types that do not convert; CONTEXT_MISMATCH.
 
-- `flags`: 0 or DAVIT_COPY_NON_BLOCKING.
+- `flags`: davit_copy_flags, of which only DAVIT_COPY_NON_BLOCKING applies.
 - `stream`: Of either tensor's context.
 """
 function tensor_copy(destination, source, flags, stream)
@@ -741,6 +742,7 @@ Ownership: the caller releases each result. After a failure there are none.
 Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position; LIMIT.
 
 - `place`: 0 leaves each in its own context.
+- `flags`: davit_copy_flags.
 """
 function tensor_to_batch(sources, place, memory, dtype, flags, stream)
     sources = as_handles(sources)
@@ -1230,16 +1232,16 @@ function event_record(place, flags)
 end
 
 """
-    event_elapsed(start, end_) -> seconds
+    event_get_elapsed(start, end_) -> seconds
 
 The seconds from one timing event to another.
 
 Ownership: none passes. Ordering: waits for both.
 Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
 """
-function event_elapsed(start, end_)
+function event_get_elapsed(start, end_)
     seconds = Ref{Float64}()
-    @check_retrying Raw.davit_event_elapsed(handle_of(start), handle_of(end_), seconds)
+    @check_retrying Raw.davit_event_get_elapsed(handle_of(start), handle_of(end_), seconds)
     return seconds[]
 end
 
@@ -1758,18 +1760,20 @@ function module_load_file(place, path)
 end
 
 """
-    module_get_log(module_) -> log
+    module_get_log(module_) -> text
 
 What the compiler and the driver said while making a module, such as warnings, or "".
 
-Ownership: the text lives as long as the module. Ordering: none. Errors: no others.
+Ownership: none passes. Ordering: none. Errors: no others.
+
+- `text`: Always ends in a zero byte if capacity is above 0.
+- `length`: Without the zero byte.
 """
 function module_get_log(module_)
-    log = Ref{Cstring}()
-    GC.@preserve module_ begin
-        @check_retrying Raw.davit_module_get_log(handle_of(module_), log)
-        return text_of(log[])
+    items = read_text() do text, capacity, length
+        @check_retrying Raw.davit_module_get_log(handle_of(module_), text, capacity, length)
     end
+    return items
 end
 
 """

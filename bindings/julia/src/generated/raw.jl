@@ -532,8 +532,8 @@ function davit_code_name(code)
     @library_call davit_code_name(code::davit_code)::Cstring
 end
 
-function davit_dtype_name(dtype, name)
-    @library_call davit_dtype_name(dtype::davit_dtype, name::Ptr{Cstring})::Ptr{davit_error}
+function davit_dtype_get_name(dtype, name)
+    @library_call davit_dtype_get_name(dtype::davit_dtype, name::Ptr{Cstring})::Ptr{davit_error}
 end
 
 function davit_dtype_parse(name, dtype)
@@ -743,8 +743,8 @@ function davit_context_pop()
     @library_call davit_context_pop()::Ptr{davit_error}
 end
 
-function davit_context_current(context, depth)
-    @library_call davit_context_current(
+function davit_context_get_current(context, depth)
+    @library_call davit_context_get_current(
         context::Ptr{davit_context},
         depth::Ptr{Int64},
     )::Ptr{davit_error}
@@ -1018,8 +1018,8 @@ function davit_event_record(place, flags, event)
     )::Ptr{davit_error}
 end
 
-function davit_event_elapsed(start, end_, seconds)
-    @library_call davit_event_elapsed(
+function davit_event_get_elapsed(start, end_, seconds)
+    @library_call davit_event_get_elapsed(
         start::davit_event,
         end_::davit_event,
         seconds::Ptr{Float64},
@@ -1269,8 +1269,13 @@ function davit_module_load_file(place, path, module_)
     )::Ptr{davit_error}
 end
 
-function davit_module_get_log(module_, log)
-    @library_call davit_module_get_log(module_::davit_module, log::Ptr{Cstring})::Ptr{davit_error}
+function davit_module_get_log(module_, text, capacity, length)
+    @library_call davit_module_get_log(
+        module_::davit_module,
+        text::Ptr{UInt8},
+        capacity::Int64,
+        length::Ptr{Int64},
+    )::Ptr{davit_error}
 end
 
 function davit_module_get_image(module_, image, capacity, length)

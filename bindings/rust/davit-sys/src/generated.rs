@@ -725,7 +725,7 @@ functions! {
     pub fn davit_error_driver_code(error: *const davit_error) -> i32;
     pub fn davit_error_free(error: *mut davit_error);
     pub fn davit_code_name(code: davit_code) -> *const ::core::ffi::c_char;
-    pub fn davit_dtype_name(
+    pub fn davit_dtype_get_name(
         dtype: davit_dtype,
         name: *mut *const ::core::ffi::c_char,
     ) -> *mut davit_error;
@@ -845,7 +845,10 @@ functions! {
     ) -> *mut davit_error;
     pub fn davit_context_push(place: davit_place) -> *mut davit_error;
     pub fn davit_context_pop() -> *mut davit_error;
-    pub fn davit_context_current(context: *mut davit_context, depth: *mut i64) -> *mut davit_error;
+    pub fn davit_context_get_current(
+        context: *mut davit_context,
+        depth: *mut i64,
+    ) -> *mut davit_error;
     pub fn davit_context_on_teardown(
         place: davit_place,
         callback: davit_callback,
@@ -1009,7 +1012,7 @@ functions! {
         flags: u32,
         event: *mut davit_event,
     ) -> *mut davit_error;
-    pub fn davit_event_elapsed(
+    pub fn davit_event_get_elapsed(
         start: davit_event,
         end: davit_event,
         seconds: *mut f64,
@@ -1157,7 +1160,9 @@ functions! {
     ) -> *mut davit_error;
     pub fn davit_module_get_log(
         module: davit_module,
-        log: *mut *const ::core::ffi::c_char,
+        text: *mut ::core::ffi::c_char,
+        capacity: i64,
+        length: *mut i64,
     ) -> *mut davit_error;
     pub fn davit_module_get_image(
         module: davit_module,

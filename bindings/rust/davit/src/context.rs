@@ -49,7 +49,7 @@ impl Context {
 
     /// The innermost context that is pushed on this thread.
     pub fn pushed() -> Result<Option<Self>> {
-        let (handle, _) = api()?.context_current()?;
+        let (handle, _) = api()?.context_get_current()?;
         (handle != 0).then(|| Self::from_handle(handle)).transpose()
     }
 

@@ -25,7 +25,7 @@ impl Event {
 
     /// Waits for both timed events, and gives the time between them, or zero if this came first.
     pub fn duration_since(&self, earlier: &Self) -> Result<Duration> {
-        let seconds = api()?.event_elapsed(earlier.handle(), self.handle())?;
+        let seconds = api()?.event_get_elapsed(earlier.handle(), self.handle())?;
         Ok(Duration::try_from_secs_f64(seconds).unwrap_or_default())
     }
 

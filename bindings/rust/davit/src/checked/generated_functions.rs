@@ -1,5 +1,6 @@
 // Generated from include/davit by ./dev generate. Do not edit.
 
+
 #![allow(clippy::not_unsafe_ptr_arg_deref, clippy::too_many_arguments)]
 #![allow(clippy::undocumented_unsafe_blocks)]
 
@@ -24,12 +25,12 @@ impl Api {
     /// Ownership: the text lives as long as the process. Ordering: none.
     ///
     /// Errors: UNSUPPORTED if DLPack has no such type.
-    #[doc(alias = "davit_dtype_name")]
+    #[doc(alias = "davit_dtype_get_name")]
     #[inline]
-    pub fn dtype_name(self, dtype: Dtype) -> Result<String> {
+    pub fn dtype_get_name(self, dtype: Dtype) -> Result<String> {
         let mut name = null();
         unsafe {
-            check(sys::davit_dtype_name(dtype.to_raw(), &mut name))?;
+            check(sys::davit_dtype_get_name(dtype.to_raw(), &mut name))?;
             Ok(owned_text(name))
         }
     }
@@ -584,7 +585,7 @@ impl Api {
     /// nothing of Davit's is left in it: after a close, no export, borrow or push; after a release,
     /// no
     ///
-    /// tensor, stream, event or generator either.
+    /// handle of any kind either.
     ///
     /// Ordering: makes nothing current. Since the owner may destroy it next, the call that drops
     /// the
@@ -592,8 +593,10 @@ impl Api {
     /// last hold on an adopted context hands everything back. It may then block, and ruin a
     /// capture, if
     ///
-    /// there are teardown callbacks, transfer buffers, or memory that cannot be freed in stream
-    /// order.
+    /// there are teardown callbacks, transfer buffers, modules, OpenGL resources, or memory that
+    /// cannot
+    ///
+    /// be freed in stream order.
     ///
     /// Errors: INVALID_ARGUMENT if raw is NULL and no context is current; UNAVAILABLE with no
     /// driver;
@@ -694,13 +697,13 @@ impl Api {
     /// Errors: CLOSED if the context is asked for and has been closed.
     ///
     /// - `context`: 0 if none is pushed.
-    #[doc(alias = "davit_context_current")]
+    #[doc(alias = "davit_context_get_current")]
     #[inline]
-    pub fn context_current(self) -> Result<(sys::davit_context, i64)> {
+    pub fn context_get_current(self) -> Result<(sys::davit_context, i64)> {
         let mut context = Default::default();
         let mut depth = Default::default();
         unsafe {
-            check(sys::davit_context_current(&mut context, &mut depth))?;
+            check(sys::davit_context_get_current(&mut context, &mut depth))?;
             Ok((context, depth))
         }
     }
@@ -774,7 +777,7 @@ impl Api {
     ///
     /// READ_ONLY; UNSUPPORTED for complex to real, or types that do not convert; CONTEXT_MISMATCH.
     ///
-    /// - `flags`: 0 or DAVIT_COPY_NON_BLOCKING.
+    /// - `flags`: davit_copy_flags, of which only DAVIT_COPY_NON_BLOCKING applies.
     /// - `stream`: Of either tensor's context.
     #[doc(alias = "davit_tensor_copy")]
     #[inline]
@@ -918,6 +921,7 @@ impl Api {
     /// Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position; LIMIT.
     ///
     /// - `place`: 0 leaves each in its own context.
+    /// - `flags`: davit_copy_flags.
     #[doc(alias = "davit_tensor_to_batch")]
     #[inline]
     pub fn tensor_to_batch(
@@ -1577,12 +1581,12 @@ impl Api {
     /// Ownership: none passes. Ordering: waits for both.
     ///
     /// Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
-    #[doc(alias = "davit_event_elapsed")]
+    #[doc(alias = "davit_event_get_elapsed")]
     #[inline]
-    pub fn event_elapsed(self, start: sys::davit_event, end: sys::davit_event) -> Result<f64> {
+    pub fn event_get_elapsed(self, start: sys::davit_event, end: sys::davit_event) -> Result<f64> {
         let mut seconds = Default::default();
         unsafe {
-            check(sys::davit_event_elapsed(start, end, &mut seconds))?;
+            check(sys::davit_event_get_elapsed(start, end, &mut seconds))?;
             Ok(seconds)
         }
     }
@@ -2269,14 +2273,17 @@ impl Api {
 
     /// What the compiler and the driver said while making a module, such as warnings, or "".
     ///
-    /// Ownership: the text lives as long as the module. Ordering: none. Errors: no others.
+    /// Ownership: none passes. Ordering: none. Errors: no others.
+    ///
+    /// - `text`: Always ends in a zero byte if capacity is above 0.
     #[doc(alias = "davit_module_get_log")]
     #[inline]
     pub fn module_get_log(self, module: sys::davit_module) -> Result<String> {
-        let mut log = null();
         unsafe {
-            check(sys::davit_module_get_log(module, &mut log))?;
-            Ok(owned_text(log))
+            let text = list_text(|text, capacity, length| {
+                sys::davit_module_get_log(module, text, capacity, length)
+            })?;
+            Ok(text)
         }
     }
 

@@ -932,7 +932,7 @@ impl LaunchShape {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KernelInfo {
-    /// The linker's name for it. It lives as long as the kernel.
+    /// The linker's name for it. It lives as long as the process.
     pub symbol: String,
     pub static_shared_bytes: i64,
     /// The most that davit_launch_shape.shared_bytes may be.
