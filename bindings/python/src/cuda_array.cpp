@@ -102,8 +102,12 @@ Tensor import_cuda_array(Label label, nb::handle array, Work &work, bool contigu
   check_exchange(try_call(davit_cuda_array_import, &described, 0U, flags, drop_reference,
                           array.ptr(), tensor.out()));
   array.inc_ref();
-  // The library holds the producer's stream back by itself, but need not if the call runs there.
-  if (described.has_stream) work.prefer(described.stream, tensor);
+  // The library holds a named stream back by itself, but need not if the call runs there. Numba
+  // names none for work on the default stream.
+  if (described.has_stream)
+    work.prefer(described.stream, tensor);
+  else
+    work.follow(nullptr, read<davit_context_info>(davit_context_get_info, tensor).device_index);
   return tensor;
 }
 

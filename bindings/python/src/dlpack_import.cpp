@@ -147,8 +147,12 @@ Tensor import_dlpack(Label label, nb::handle array, Work &work) {
   davit_stream stream = 0;
   std::optional<uintptr_t> number;
   if (type == kDLCUDA || type == kDLCUDAManaged) {
-    void *current = producer.is_immutable() ? nullptr : stream_in_interface(array);
-    stream = current ? work.follow(current, gpu) : work.stream_on(gpu);
+    const bool may_write = !producer.is_immutable();
+    void *current = may_write ? stream_in_interface(array) : nullptr;
+    // An owner that names no stream is taken to work on the default one. For managed memory the id
+    // need not be that of its GPU.
+    if (current || (may_write && type == kDLCUDA)) stream = work.follow(current, gpu);
+    if (!current) stream = work.stream_on(gpu);
     // Left out, some producers would order nothing.
     number = stream_number(stream);
   }

@@ -7,7 +7,7 @@ import driver
 import numpy as np
 import pytest
 from driver import GPU
-from handmade import CUDA, DATA, Handmade, describe, late_on, on_gpu
+from handmade import CUDA, DATA, Handmade, describe, interface_of, late_on, on_gpu
 
 import davit
 
@@ -46,6 +46,18 @@ def test_a_current_stream_is_found_in_the_cuda_array_interface(foreign, make_str
     producer.__cuda_array_interface__ = {"stream": foreign.raw}
     seen.copy_(producer, stream=make_stream())
     driver.copy(owner.address, zeros.address, 64, foreign.raw)
+    davit.synchronize()
+    assert seen.tobytes() == DATA
+
+
+@pytest.mark.parametrize("protocol", ["dlpack", "interface"])
+def test_an_owner_that_names_no_stream_is_held_back_on_the_default_one(protocol):
+    own, owner, seen, zeros = davit.Stream(GPU), on_gpu(), on_gpu(bytes(64)), on_gpu(bytes(64))
+    described = describe(owner.address, (64,), dtype=(1, 8, 1), device=(CUDA, 0))
+    producer = Handmade(described) if protocol == "dlpack" else interface_of(owner)
+    driver.delay(own.raw)
+    seen.copy_(producer, stream=own)
+    driver.copy(owner.address, zeros.address, 64, None)
     davit.synchronize()
     assert seen.tobytes() == DATA
 
