@@ -59,12 +59,13 @@ impl Buffer {
         self.runs.clear();
     }
 
+    #[inline(always)]
     fn holds(run: &Run, request: Request, dtype: Dtype) -> bool {
         run.dtype == dtype.to_raw() && run.request == request
     }
 
     /// Element `index` of a draw, if it has been drawn.
-    #[inline]
+    #[inline(always)]
     pub fn get<T: Element>(&self, request: Request, index: u64) -> Option<T> {
         let run = self.runs.iter().find(|run| Self::holds(run, request, T::DTYPE))?;
         let offset = index.wrapping_sub(run.first) as usize;
@@ -73,14 +74,23 @@ impl Buffer {
             .then(|| unsafe { run.room.as_ptr().cast::<T>().add(offset).read_unaligned() })
     }
 
-    /// Draws a run from `state`, and gives its first element. It leaves `rng` at any position.
+    /// The raw bits of element `index` of type `T`, if they have been drawn.
+    #[inline(always)]
+    pub fn bits_of<T>(&self, index: u64) -> Option<u64> {
+        match words_of::<T>() {
+            1 => self.get::<u32>(Request::Bits, index).map(u64::from),
+            _ => self.get(Request::Bits, index),
+        }
+    }
+
+    /// Draws a run from `state`. It leaves `rng` at any position.
     #[cold]
     pub fn refill<T: Element>(
         &mut self,
         rng: sys::davit_rng,
         state: RngState,
         request: Request,
-    ) -> Result<T> {
+    ) -> Result<()> {
         let known = self.runs.iter().position(|run| Self::holds(run, request, T::DTYPE));
         let wanted = known.map_or(FIRST_LEN, |known| (self.runs[known].len * 4).min(GREATEST_LEN));
         let oldest = (self.runs.len() == MOST_RUNS).then_some(MOST_RUNS - 1);
@@ -94,6 +104,6 @@ impl Buffer {
         api()?.rng_set_state(rng, &state)?;
         draw_on_host::<T>(rng, request, &mut room, len)?;
         self.runs.insert(0, Run { request, dtype: T::DTYPE.to_raw(), first, len, room });
-        Ok(self.get(request, first).expect("the run was just drawn"))
+        Ok(())
     }
 }

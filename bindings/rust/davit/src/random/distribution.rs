@@ -29,7 +29,7 @@ pub trait Distribution<T> {
     }
 }
 
-type Shortcut<T> = fn(low: i64, high: i64, bits: u64) -> Option<T>;
+pub(super) type Shortcut<T> = fn(low: i64, high: i64, bits: u64) -> Option<T>;
 
 /// A call to make. Parameters are kept as bits, so that equal requests give equal values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,5 @@
 use super::buffer::{draw_on_host, words_of};
-use super::distribution::Request;
+use super::distribution::{Request, Shortcut};
 use super::{Distribution, Rng, RngState};
 use crate::checked::Shard;
 use crate::error::{all_signed, signed};
@@ -53,41 +53,56 @@ impl Rng {
     /// with every draw cost a call each, unless they are the bounds of integers.
     #[inline]
     pub fn sample<T: Element>(&mut self, distribution: impl Distribution<T>) -> Result<T> {
-        let request = distribution.request(T::DTYPE)?;
-        let Some(state) = self.ahead else { return self.first_sample(distribution) };
-        let mut value = None;
-        if let (Some(from_bits), Request::Integers(low, high)) = (distribution.shortcut(), request)
-        {
-            let bits = match words_of::<T>() {
-                1 => self.peek::<u32>(state, Request::Bits)?.into(),
-                _ => self.peek::<u64>(state, Request::Bits)?,
-            };
-            value = from_bits(low, high, bits);
-        }
-        let value = value.map_or_else(|| self.peek(state, request), Ok)?;
-        let position = state.position.next_multiple_of(words_of::<T>()) + words_of::<T>();
-        self.ahead = Some(RngState { position, ..state });
-        Ok(value)
-    }
-
-    #[inline]
-    fn peek<T: Element>(&mut self, state: RngState, request: Request) -> Result<T> {
-        match self.buffer.get(request, state.position.div_ceil(words_of::<T>())) {
+        let (request, shortcut) = (distribution.request(T::DTYPE)?, distribution.shortcut());
+        match self.take_buffered(request, shortcut) {
             Some(value) => Ok(value),
-            None => self.buffer.refill(self.raw(), state, request),
+            None => self.draw_and_take(request, shortcut),
         }
     }
 
-    /// A scalar draw while the library has the true state.
+    #[inline(always)]
+    fn take_buffered<T: Element>(
+        &mut self,
+        request: Request,
+        shortcut: Option<Shortcut<T>>,
+    ) -> Option<T> {
+        let position = &mut self.ahead.as_mut()?.position;
+        let index = position.div_ceil(words_of::<T>());
+        let value = match (shortcut, request) {
+            (Some(from_bits), Request::Integers(low, high)) => {
+                let bits = self.buffer.bits_of::<T>(index)?;
+                from_bits(low, high, bits).or_else(|| self.buffer.get(request, index))
+            }
+            _ => self.buffer.get(request, index),
+        }?;
+        *position = (index + 1) * words_of::<T>();
+        Some(value)
+    }
+
     #[cold]
-    fn first_sample<T: Element>(&mut self, distribution: impl Distribution<T>) -> Result<T> {
-        if !self.is_shared {
-            self.ahead = Some(self.state()?);
-            return self.sample(distribution);
+    fn draw_and_take<T: Element>(
+        &mut self,
+        request: Request,
+        shortcut: Option<Shortcut<T>>,
+    ) -> Result<T> {
+        let rng = self.raw();
+        if self.is_shared {
+            let mut room = vec![0; size_of::<T>().div_ceil(8)];
+            draw_on_host::<T>(rng, request, &mut room, 1)?;
+            // SAFETY: a valid element was just written there.
+            return Ok(unsafe { room.as_ptr().cast::<T>().read() });
         }
-        let mut room = vec![0; size_of::<T>().div_ceil(8)];
-        draw_on_host::<T>(self.raw(), distribution.request(T::DTYPE)?, &mut room, 1)?;
-        // SAFETY: a valid element was just written there.
-        Ok(unsafe { room.as_ptr().cast::<T>().read() })
+        let state = *self.ahead.insert(self.state()?);
+        loop {
+            if let Some(value) = self.take_buffered(request, shortcut) {
+                return Ok(value);
+            }
+            let index = state.position.div_ceil(words_of::<T>());
+            match (shortcut.is_some() && self.buffer.bits_of::<T>(index).is_none(), words_of::<T>()) {
+                (true, 1) => self.buffer.refill::<u32>(rng, state, Request::Bits)?,
+                (true, _) => self.buffer.refill::<u64>(rng, state, Request::Bits)?,
+                (false, _) => self.buffer.refill::<T>(rng, state, request)?,
+            }
+        }
     }
 }
