@@ -54,7 +54,8 @@ def _describe(test: dict[str, Any], build: Path) -> dict[str, Any]:
 
 
 def _is_binary(path: Path) -> bool:
-    if path.is_symlink() or not path.is_file():
+    # A cubin is ELF too, but not one that strip knows.
+    if path.is_symlink() or not path.is_file() or path.suffix == ".cubin":
         return False
     with path.open("rb") as file:
         return file.read(4) == b"\x7fELF"
