@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import threading
+import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -17,11 +19,13 @@ if TYPE_CHECKING:
     from davit._native import _Place, _Stream
 
 _THREAD_NAME = "davit-prefetch"
+_POLL_SECONDS = 1e-4
 
 
 def _send(move: Move, after: Event | None, stream: _Stream) -> Move:
-    if after is not None:
-        after.synchronize()
+    # A true wait would make the driver unmap the memory that this upload is about to reuse.
+    while after is not None and not after.done():
+        time.sleep(_POLL_SECONDS)
     move.send(stream)
     return move
 
@@ -45,20 +49,32 @@ class _Uploader:
         self._thread = ThreadPoolExecutor(1, _THREAD_NAME)
         self._in_use: deque[list[Tensor]] = deque(maxlen=2)
         self._ahead: Future[Move] | None = None
+        # Not in the thread's queue, where a cancelled one would linger with its batch.
+        self._upload: Callable[[], Move] | None = None
 
     def batches(self) -> Generator[Any, None, None]:
         try:
             while self._await_next():
                 yield self._take()
         finally:
-            self._ahead = None
-            self._in_use.clear()
             # A garbage collection can bring the uploading thread itself here.
-            self._thread.shutdown(wait=not threading.current_thread().name.startswith(_THREAD_NAME))
+            is_elsewhere = not threading.current_thread().name.startswith(_THREAD_NAME)
+            self._thread.shutdown(wait=is_elsewhere, cancel_futures=True)
+            self._ahead = self._upload = None
+            self._in_use.clear()
 
     def _await_next(self) -> bool:
         self._ahead = self._ahead or self._start()
+        # A loop that is back before the thread has woken is served sooner without it.
+        if self._ahead.cancel():
+            self._ahead = Future()
+            self._ahead.set_result(self._run_upload())
         return not isinstance(self._ahead.exception(), StopIteration)
+
+    def _run_upload(self) -> Move:
+        upload, self._upload = self._upload, None
+        assert upload is not None
+        return upload()
 
     def _take(self) -> Any:
         assert self._ahead is not None
@@ -83,7 +99,8 @@ class _Uploader:
                 # The loop frees memory of its own. While it waits here, it can queue no more.
                 outcome.set_result(_send(move, after, self._stream))
             else:
-                return self._thread.submit(_send, move, after, self._stream)
+                self._upload = functools.partial(_send, move, after, self._stream)
+                return self._thread.submit(self._run_upload)
         except StopIteration:
             # The one that was raised has a traceback, which would keep the last batch alive.
             outcome.set_exception(StopIteration())
