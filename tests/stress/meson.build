@@ -34,3 +34,15 @@ test(
   suite: 'limits',
   timeout: 300,
 )
+
+if have_pytest
+  test(
+    'soak-beside-torch',
+    python,
+    args: [pytest_tap, '-s', files('test_beside_torch.py')],
+    suite: ['soak', 'peers'],
+    # It reads the memory of the whole card.
+    is_parallel: false,
+    kwargs: pytest_options,
+  )
+endif
