@@ -1,0 +1,16 @@
+// Each tries one input, and tells whether the library accepted it.
+#pragma once
+
+#include "checks.hpp"
+
+namespace fuzz {
+
+bool dlpack(Input &input);
+bool dlpack_batch(Input &input);
+bool cuda_array(Input &input);
+bool arrow(Input &input);
+bool arrow_metadata(Input &input);
+bool saved_generator(Input &input);
+bool device_text(Input &input);
+
+} // namespace fuzz
