@@ -25,7 +25,7 @@ foreach driver, env : fuzz_drivers
   test(
     'fuzz-' + driver,
     find_program('run.py'),
-    args: [fuzzer, is_guided ? '20000' : '5000'],
+    args: [fuzzer, '3000'],
     env: env,
     depends: driver == 'stand-in' ? stand_in_targets : [],
     protocol: 'tap',

@@ -4,6 +4,7 @@ exchange_tests = files(
   'arrow_import.c',
   'arrow_refusals.c',
   'batch.c',
+  'capture.c',
   'columns.c',
   'cuda_array.c',
   'dlpack_layouts.c',
