@@ -1,7 +1,6 @@
 #include "ops/kernels/arguments.hpp"
 
 #include "core/error.hpp"
-#include "core/work.hpp"
 
 #include <bit>
 #include <cmath>
@@ -168,8 +167,9 @@ int64_t Arguments::take_tensor(const davit_argument &given) {
          "pass it as strided if the kernel applies the strides");
   if (given.kind == DAVIT_ARGUMENT_WRITE) tensor.require_mutable("the tensor");
   if (given.kind == DAVIT_ARGUMENT_WRITE_STRIDED) tensor.require_writable("the tensor");
-  slot.is_written =
+  const bool is_written =
       given.kind == DAVIT_ARGUMENT_WRITE || given.kind == DAVIT_ARGUMENT_WRITE_STRIDED;
+  slot.access = is_written ? Access::write : Access::read;
   slot.value = reinterpret_cast<uintptr_t>(tensor.data);
   return sizeof slot.value;
 }
@@ -193,18 +193,25 @@ int64_t Arguments::take_generator(const davit_argument &given) {
   return sizeof(Random);
 }
 
+// Without a Work, which would hold every block a second time.
 void Arguments::launch(const davit_launch_shape &shape, Stream *stream) {
   Context &context = kernel_.context();
-  Work work(context, queue_in(context, stream));
-  for (const Slot &slot : std::span(slots_, count_))
-    if (slot.tensor) work.use(slot.tensor->block(), slot.is_written ? Access::write : Access::read);
+  Queue &queue = queue_in(context, stream);
+  queue.refuse_capture();
+  context.heap().poll();
+  const std::span slots(slots_, count_);
+  for (Slot &slot : slots)
+    if (slot.tensor) slot.ordered_at = slot.tensor->block().usage.order(queue, slot.access);
   try {
     reserve_random_numbers();
-    kernel_.function().launch(shape, values_, work.queue());
+    kernel_.function().launch(shape, values_, queue);
   } catch (...) {
     undo_reservations();
     throw;
   }
+  std::optional<Stamp> stamp;
+  for (const Slot &slot : slots)
+    if (slot.tensor) note_work(slot.tensor->block(), queue, slot.access, slot.ordered_at, &stamp);
 }
 
 void Arguments::reserve_random_numbers() {

@@ -35,7 +35,8 @@ private:
 
   struct Slot {
     Ref<Tensor> tensor;
-    bool is_written;
+    Access access;
+    Usage::Moment ordered_at;
     uint64_t value;
   };
 
