@@ -34,12 +34,20 @@ void Usage::update(const Use &use, bool is_done) noexcept {
   }
 }
 
+bool Usage::is_behind(const Queue &queue, const Use &use) const noexcept {
+  return use.access != Access::read && !queue.is_foreign() &&
+         std::ranges::any_of(uses_, [&](const Use &own) {
+           return own.is_on(queue) && own.ordered_at >= use.noted_at;
+         });
+}
+
 Usage::Moment Usage::order(Queue &queue, Access access) {
   Moment now = 0;
   size_t count = 0;
   const auto is_in_the_way = [&](const Use &use) {
     ++count;
-    return use.conflicts_with(access) && !use.is_on(queue) && !use.queue->has_passed(use.stamp);
+    return use.conflicts_with(access) && !use.is_on(queue) && !use.queue->has_passed(use.stamp) &&
+           !is_behind(queue, use);
   };
   for (Use &use : select(is_in_the_way, &now)) {
     queue.wait_for(use.queue->marker_for(use.stamp));
@@ -51,12 +59,26 @@ Usage::Moment Usage::order(Queue &queue, Access access) {
   return now;
 }
 
+bool Usage::renew(const Queue &queue, uint64_t ticket, Access access, Moment ordered_at) noexcept {
+  const ShortLock lock(this);
+  if (access == Access::write && uses_.size() != 1) return false;
+  const auto last = std::ranges::find_if(
+      uses_, [&](const Use &use) { return use.is_on(queue) && use.access == access; });
+  // A marker cannot be dropped under the lock.
+  if (last == uses_.end() || last->stamp.marker) return false;
+  last->stamp.ticket = std::max(last->stamp.ticket, ticket);
+  last->ordered_at = std::max(last->ordered_at, ordered_at);
+  last->noted_at = ++now_;
+  return true;
+}
+
 void Usage::note(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at) {
+  if (!queue.is_foreign() && renew(queue, stamp.ticket, access, ordered_at)) return;
   const auto is_replaced = [&](const Use &use) {
     if (use.is_on(queue)) return access == Access::write || use.access == access;
     return access == Access::write && use.noted_at <= ordered_at;
   };
-  Use added{Ref(&queue), stamp, access};
+  Use added{Ref(&queue), stamp, access, 0, ordered_at};
   // What is replaced goes here, to be dropped after the lock.
   Use first_replaced;
   std::vector<Use> others_replaced;

@@ -44,6 +44,8 @@ private:
     Stamp stamp;
     Access access = Access::read;
     Moment noted_at = 0;
+    // Its queue has waited for the writes noted up to then.
+    Moment ordered_at = 0;
 
     bool is_on(const Queue &other) const noexcept {
       return queue.get() == &other && !other.traits.is_per_thread;
@@ -53,6 +55,10 @@ private:
     }
   };
 
+  // Whether the queue has waited for this write already. Under the lock.
+  bool is_behind(const Queue &queue, const Use &use) const noexcept;
+  // Notes work in place, if all that it replaces is the last of its kind on the same queue.
+  bool renew(const Queue &queue, uint64_t ticket, Access access, Moment ordered_at) noexcept;
   template <class Wanted>
   std::vector<Use> select(const Wanted &wanted, Moment *now = nullptr) const;
   // Keeps the marker that a copy of a use has gained, or forgets a use that is done.
