@@ -25,7 +25,7 @@ public:
   // Each does nothing if it is so already.
   virtual void map(Queue &queue) = 0;
   virtual void unmap(Queue &queue) = 0;
-  // It is not mapped, and its work is done.
+  // It is not mapped, and its work is done. Never call it twice, even after a failure.
   virtual void unregister() = 0;
 
   // The rest are for one that is mapped. Texels lie row by row, with no gaps, in device memory.

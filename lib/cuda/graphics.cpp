@@ -19,12 +19,9 @@ CUresult find_opengl(CUdevice &device) noexcept {
   return result == CUDA_SUCCESS && count == 0 ? CUDA_ERROR_NO_DEVICE : result;
 }
 
-// A context is current, so it is not the one that the resource was registered in.
-void check_in_own_context(CUresult result, const char *function) {
-  if (result == CUDA_ERROR_INVALID_GRAPHICS_CONTEXT)
-    raise_as(DAVIT_ERROR_UNAVAILABLE,
-             "the resource belongs to another OpenGL context than this thread's", result, function);
-  check(result, function);
+bool has_opengl() noexcept {
+  CUdevice device = 0;
+  return is_driver_reachable() && find_opengl(device) == CUDA_SUCCESS;
 }
 
 Dtype dtype_of(CUarray_format format) {
@@ -74,8 +71,7 @@ CUdevice require_opengl() {
 void CudaRegistration::map(Queue &queue) {
   if (is_mapped_) return;
   const RelaxedScope scope(site_);
-  check_in_own_context(driver.cuGraphicsMapResources(1, &raw, stream_of(queue)),
-                       "cuGraphicsMapResources");
+  DAVIT_CUDA(cuGraphicsMapResources, 1, &raw, stream_of(queue));
   is_mapped_ = true;
 }
 
@@ -84,22 +80,23 @@ void CudaRegistration::unmap(Queue &queue) { unmap_on(stream_of(queue)); }
 void CudaRegistration::unmap_on(CUstream stream) {
   if (!is_mapped_) return;
   const RelaxedScope scope(site_);
-  check_in_own_context(driver.cuGraphicsUnmapResources(1, &raw, stream),
-                       "cuGraphicsUnmapResources");
+  DAVIT_CUDA(cuGraphicsUnmapResources, 1, &raw, stream);
   is_mapped_ = false;
 }
 
 void CudaRegistration::unregister() {
   const RelaxedScope scope(site_);
-  check_in_own_context(driver.cuGraphicsUnregisterResource(raw), "cuGraphicsUnregisterResource");
   keeper_.forget(*this);
+  // The driver frees the handle even if it fails, so a second try would crash.
+  DAVIT_CUDA(cuGraphicsUnregisterResource, std::exchange(raw, nullptr));
 }
 
 bool CudaRegistration::give_back() noexcept {
-  return attempt("unregistering a released graphics resource", [&] {
+  attempt("unregistering a released graphics resource", [&] {
     unmap_on(CU_STREAM_LEGACY);
     unregister();
   });
+  return raw == nullptr;
 }
 
 std::span<std::byte> CudaRegistration::buffer() {
@@ -160,6 +157,10 @@ Ref<Registration> CudaGraphics::add(const char *function, const std::string &req
   if (result != CUDA_SUCCESS) registered_.forget(*added);
   if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_INVALID_HANDLE)
     raise_as(DAVIT_ERROR_INVALID_ARGUMENT, requirement, result, function);
+  // Which is also what the driver says of a buffer with no storage.
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
+    raise_as(DAVIT_ERROR_OUT_OF_MEMORY,
+             "the OpenGL object has no storage yet, or memory has run out", result, function);
   check(result, function);
   return added;
 }
@@ -178,7 +179,7 @@ Ref<Registration> CudaGraphics::register_buffer(uint32_t name, uint32_t flags) {
 Ref<Registration> CudaGraphics::register_texture(uint32_t name, uint32_t target) {
   return add("cuGraphicsGLRegisterImage",
              text("texture is ", name, ", but must name one of the current OpenGL context with ",
-                  "target ", hexadecimal(target), " and 1, 2 or 4 channels of 8, 16 or 32 bits"),
+                  "target ", hexadecimal(target), " and colour channels of 8, 16 or 32 bits"),
              [&](CUgraphicsResource *raw) {
                return driver.cuGraphicsGLRegisterImage(raw, name, target,
                                                        CU_GRAPHICS_REGISTER_FLAGS_NONE);
@@ -186,10 +187,16 @@ Ref<Registration> CudaGraphics::register_texture(uint32_t name, uint32_t target)
 }
 
 void CudaGraphics::give_back_unused() noexcept {
-  CUdevice device = 0;
-  if (registered_.unused_count() > 0 && is_driver_reachable() &&
-      find_opengl(device) == CUDA_SUCCESS)
-    registered_.give_back_unused();
+  if (registered_.unused_count() > 0 && has_opengl()) registered_.give_back_unused();
+}
+
+void CudaGraphics::give_back_all() noexcept {
+  if (registered_.unused_count() == 0) return;
+  if (has_opengl())
+    registered_.give_back_all();
+  else
+    log(DAVIT_LOG_WARNING, "OpenGL objects stay registered until the driver destroys their ",
+        "context, since ", no_context);
 }
 
 } // namespace davit::cuda

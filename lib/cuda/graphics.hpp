@@ -14,7 +14,7 @@ public:
   CudaRegistration(const Site &site, Keeper<CudaRegistration> &keeper) noexcept
       : site_(site), keeper_(keeper) {}
 
-  // Null until the driver has registered it.
+  // Null unless it is registered.
   CUgraphicsResource raw = nullptr;
 
   bool give_back() noexcept;
@@ -44,7 +44,7 @@ public:
   Ref<Registration> register_texture(uint32_t name, uint32_t target) override;
   // These wait for the context if there is anything to unregister, and this thread can.
   void give_back_unused() noexcept;
-  void give_back_all() noexcept { registered_.give_back_all(); }
+  void give_back_all() noexcept;
 
 private:
   template <class Register>

@@ -71,9 +71,10 @@ CUresult add_resource(CUgraphicsResource *handle, unsigned name, bool is_texture
   TRY(check_opengl());
   TRY(check_unsafe_call());
   const auto found = objects().find(name);
-  if (found == objects().end() || found->second->bytes.empty()) return CUDA_ERROR_INVALID_VALUE;
-  const unsigned channels = found->second->texture.NumChannels;
-  if ((channels > 0) != is_texture || channels == 3) return CUDA_ERROR_INVALID_VALUE;
+  if (found == objects().end() || (found->second->texture.NumChannels > 0) != is_texture)
+    return CUDA_ERROR_INVALID_VALUE;
+  if (found->second->bytes.empty())
+    return is_texture ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_OUT_OF_MEMORY;
   const Id id = new_id();
   machine().resources[id] = std::make_shared<Resource>(Resource{context, found->second, flags, {}});
   *handle = handle_of<CUgraphicsResource>(id);
@@ -100,7 +101,7 @@ Resource &resource_of(CUgraphicsResource handle) {
 CUresult unregister(CUgraphicsResource handle) {
   const Resource &resource = resource_of(handle);
   TRY(resource.context->fault);
-  TRY(check_opengl());
+  if (check_opengl() != CUDA_SUCCESS) misuse("with no OpenGL context, it is lost but not freed");
   if (resource.mapping) misuse("the resource is still mapped");
   wait_for(resource.object->unmapped);
   machine().resources.erase(id_of(handle));

@@ -123,8 +123,7 @@ davit_tensor Resource::publish_mapping(Dtype dtype, Queue &queue) {
   const std::span<std::byte> bytes = registration_->buffer();
   Ref<Block> block = context_->heap().import(DAVIT_MEMORY_DEVICE, bytes.data(), std::ssize(bytes));
   // The tensors keep the buffer mapped even if the resource is released before them.
-  block->owner = Ref(registration_).leak();
-  block->give_back = [](void *owner) { static_cast<Registration *>(owner)->release(); };
+  block->whole = registration_;
   note_work(*block, queue, Access::write);
 
   Ref<Storage> storage = make<Storage>(block, bytes.data(), std::ssize(bytes));
@@ -229,8 +228,7 @@ void Resource::unregister() {
   wait_on_host(*turns_, Access::write);
   // A call that failed midway may have left it mapped.
   registration_->unmap(queue);
-  registration_->unregister();
-  registration_ = nullptr;
+  std::exchange(registration_, nullptr)->unregister();
 }
 
 } // namespace davit::ops

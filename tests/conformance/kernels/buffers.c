@@ -211,7 +211,8 @@ TEST(a_name_that_is_no_buffer_is_refused) {
 TEST(a_buffer_with_no_storage_is_refused) {
   davit_graphics resource = 0;
   gl_begin();
-  assert_error(davit_gl_register_buffer(0, gl_buffer(NULL, 0), 0, &resource), INVALID, "storage");
+  assert_error(davit_gl_register_buffer(0, gl_buffer(NULL, 0), 0, &resource),
+               DAVIT_ERROR_OUT_OF_MEMORY, "no storage");
 }
 
 TEST(calls_without_the_opengl_context_change_nothing) {
@@ -273,8 +274,10 @@ TEST(closing_a_context_gives_its_buffers_back) {
 
 TEST_IN_FRESH_PROCESS(a_context_goes_even_if_opengl_has_gone_first) {
   const shared_buffer buffer = new_buffer(0);
+  const log_record *log = record_log(DAVIT_LOG_WARNING);
   gl_end();
   assert_error(davit_graphics_unregister(buffer.resource), UNAVAILABLE, "no OpenGL context");
   assert_ok(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
+  assert_contains(log->text, "stay registered");
   if (stand_in()) assert_int_equal(stand_in_now().primary_retains, 0);
 }

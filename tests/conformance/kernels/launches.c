@@ -51,6 +51,21 @@ TEST_EACH_GPU(readers_do_not_wait_for_each_other) {
   resume_stream();
 }
 
+TEST_EACH_GPU(a_stream_waits_for_each_write_only_once) {
+  const stand_in_control *driver = require_stand_in();
+  const davit_kernel add = sample_kernel(on->device, "add");
+  const davit_stream writer = new_stream(on->device);
+  const davit_stream reader = new_stream(on->device);
+  const davit_tensor in = new_words(on->device, DAVIT_MEMORY_DEFAULT, 0);
+  const davit_tensor out = new_words(on->device, DAVIT_MEMORY_DEFAULT, 0);
+  for (uint32_t round = 0; round < 3; ++round) {
+    fill_words(in, round, writer);
+    const int64_t waits = driver->calls_to("cuStreamWaitEvent");
+    for (int i = 0; i < 5; ++i) assert_ok(try_add(add, out, in, 1, reader));
+    assert_int_equal(driver->calls_to("cuStreamWaitEvent"), waits + 1);
+  }
+}
+
 TEST_EACH_GPU(a_released_argument_lives_until_the_kernel_is_done) {
   const davit_kernel add = sample_kernel(on->device, "add");
   const davit_stream stream = new_stream(on->device);

@@ -131,11 +131,18 @@ TEST(what_is_no_2d_texture_is_refused) {
   assert_error(davit_gl_register_texture(0, 1, GL_TEXTURE_3D, &resource), INVALID,
                "target is 0x806f");
   assert_error(davit_gl_register_texture(0, 987654, 0, &resource), INVALID, "texture is 987654");
+  assert_error(davit_gl_register_texture(0, gl_texture((gl_format){0, 0, 4, DAVIT_UINT8}, NULL), 0,
+                                         &resource),
+               INVALID, "colour channels");
 }
 
-TEST(three_channels_are_refused) {
-  davit_graphics resource = 0;
-  gl_begin();
-  const uint32_t texture = gl_texture((gl_format){8, 8, 3, DAVIT_FLOAT32}, NULL);
-  assert_error(davit_gl_register_texture(0, texture, 0, &resource), INVALID, "1, 2 or 4 channels");
+TEST(three_channels_come_as_four) {
+  const gl_format format = {5, 3, 3, DAVIT_UINT8};
+  const davit_device gpu = gl_begin()->device;
+  if (stand_in()) skip_because("the stand-in pads no texel");
+  const unsigned char *drawn = texels_for(format, 1);
+  const davit_tensor tensor = tensor_for(gpu, 0, (gl_format){5, 3, 4, DAVIT_UINT8});
+  assert_ok(davit_graphics_read_texture(register_texture(gl_texture(format, drawn), 0), tensor, 0));
+  const unsigned char *padded = read_tensor(tensor);
+  for (int64_t i = 0; i < 15; ++i) assert_memory_equal(padded + (4 * i), drawn + (3 * i), 3);
 }
