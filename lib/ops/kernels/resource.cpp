@@ -181,6 +181,8 @@ const TextureFormat &Resource::format_for(const Tensor &tensor, const char *name
 
 template <class Use>
 void Resource::with_texture(Queue &queue, Tensor *texels, Access access, const Use &use) {
+  // Allocating can run foreign callbacks, so callers do that outside this lock.
+  const auto lock = begin_call();
   Work work(*context_, queue);
   work.use(*turns_, Access::write);
   if (texels != nullptr) work.use(texels->block(), access);
@@ -197,7 +199,6 @@ void Resource::with_texture(Queue &queue, Tensor *texels, Access access, const U
 void Resource::write_texture(Tensor &source, Stream *stream) {
   const TextureFormat &format = format_for(source, "source");
   Queue &queue = queue_in(*context_, stream);
-  const auto lock = begin_call();
   const Ref<Tensor> texels = move_tensor(
       source, {context_, DAVIT_MEMORY_DEVICE, DAVIT_DTYPE_SAME, DAVIT_COPY_CONTIGUOUS, stream});
   with_texture(queue, texels.get(), Access::read,
@@ -208,7 +209,6 @@ void Resource::read_texture(Tensor &destination, Stream *stream) {
   const TextureFormat &format = format_for(destination, "destination");
   destination.require_writable("destination");
   Queue &queue = queue_in(*context_, stream);
-  const auto lock = begin_call();
   const Home home{context_, DAVIT_MEMORY_DEVICE};
   const bool is_direct = Home{Ref(&destination.context()), destination.memory()} == home &&
                          destination.layout.is_contiguous();
