@@ -10,7 +10,8 @@ end
 device_case("an error in the source is thrown when its batch is due") do device
     for fault in (() -> error("no more"), () -> (loop = Any[]; push!(loop, loop)))
         seen = 0
-        @test_throws Union{ErrorException,ArgumentError} for _ in Davit.DeviceIterator(device, (i < 3 ? [i] : fault() for i in 1:5))
+        batches = Davit.DeviceIterator(device, (i < 3 ? [i] : fault() for i in 1:5))
+        @test_throws r"no more|cycle" for _ in batches
             seen += 1
         end
         @test seen == 2
@@ -45,5 +46,21 @@ gpu_case("memory stays flat over 10,000 batches") do gpu
         end
         stats = Davit.memory_stats(context)
         @test count == 10_000 && stats.in_use_bytes == 0 && stats.peak_bytes <= 2 * sizeof(batch)
+    end
+end
+
+gpu_case("the driver's pool stays flat when the loop runs ahead"; kernels = true) do gpu
+    Davit.Context(gpu) do context
+        Davit.context!(context) do
+            batch, rng, most = zeros(Float32, 2^23), DavitRNG(1), 0
+            slow, sink = DavitArray{Float64}(undef, 2^27), DavitArray(batch)
+            for x in Davit.DeviceIterator(gpu, Iterators.repeated(batch, 60))
+                foreach(_ -> randn!(rng, slow), 1:20)
+                copyto!(sink, x)
+                stats = Davit.memory_stats(context)
+                most = max(most, stats.in_use_bytes + stats.pending_bytes + stats.cached_bytes)
+            end
+            @test most <= sizeof(slow) + 8 * sizeof(batch)
+        end
     end
 end

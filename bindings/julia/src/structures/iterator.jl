@@ -2,7 +2,7 @@
     DeviceIterator(device, batches; free = true)
 
 Iterates over `batches`, moving each to the device. On a GPU the next batch is uploaded on a stream
-of its own while this one is in use, and by another thread if Julia has one.
+of its own while the GPU works on this one, and by another thread if Julia has one.
 
 When the next batch is asked for, the arrays that the iterator allocated for the previous one are
 freed, unless `free` is false. Arrays that were on the device already are never freed.
@@ -16,7 +16,9 @@ struct DeviceIterator{D<:AbstractDevice,I}
     free::Bool
 end
 
-DeviceIterator(device::AbstractDevice, batches; free::Bool = true) = DeviceIterator(device, batches, free)
+function DeviceIterator(device::AbstractDevice, batches; free::Bool = true)
+    return DeviceIterator(device, batches, free)
+end
 
 Base.IteratorEltype(::Type{<:DeviceIterator}) = Base.EltypeUnknown()
 Base.length(iterator::DeviceIterator) = length(iterator.batches)
@@ -32,20 +34,13 @@ end
 
 "One pass over the batches."
 mutable struct Feed
+    # Where uploads ahead are queued, or nothing on the CPU.
     const scope::Union{Scope,Nothing}
     # The arguments for the source's next `iterate`.
     position::Tuple
     current::Union{Moved,Nothing}
-    # `missing` if it has not been asked for, and `nothing` past the end.
-    upcoming::Union{Moved,Task,Failure,Nothing,Missing}
-end
-
-function upload(@nospecialize(batch), device::AbstractDevice, scope::Union{Scope,Nothing})
-    try
-        return within(() -> move(batch, device), scope)
-    catch error
-        return Failure(error)
-    end
+    # `missing` if the source has not been asked for it, and `nothing` past the end.
+    upcoming::Union{Task,Failure,Nothing,Missing}
 end
 
 function next_batch!(feed::Feed, batches)
@@ -53,6 +48,27 @@ function next_batch!(feed::Feed, batches)
     next === nothing && return nothing
     feed.position = (next[2],)
     return Some{Any}(next[1])
+end
+
+const POLL_SECONDS = 50e-6
+
+# A true wait would let the driver's pool hand back the memory that the upload is about to reuse.
+function poll(event::Event)
+    while !isdone(event)
+        Libc.systemsleep(POLL_SECONDS)
+        yield()
+    end
+end
+
+function upload(batch::Some{Any}, device::AbstractDevice, scope::Scope, after::Event)
+    try
+        poll(after)
+        return within(() -> move(something(batch), device), scope)
+    catch error
+        return Failure(error)
+    finally
+        release!(after.handle)
+    end
 end
 
 function prefetch!(feed::Feed, (; device, batches)::DeviceIterator)
@@ -63,35 +79,38 @@ function prefetch!(feed::Feed, (; device, batches)::DeviceIterator)
         return Failure(error)
     end
     batch === nothing && return nothing
-    Threads.nthreads() == 1 && return upload(something(batch), device, feed.scope)
-    return Threads.@spawn upload(something(batch), device, feed.scope)
+    # The driver's pool gives one stream nothing that another has freed while that one has a later
+    # free still queued. So the upload waits for the last batch to go, or the pool would keep
+    # growing.
+    earlier_steps = Event(stream(feed.scope.place))
+    return Threads.@spawn upload(batch, device, feed.scope, earlier_steps)
 end
 
 function take_upcoming!(feed::Feed, (; device, batches)::DeviceIterator)
-    upcoming = feed.upcoming isa Task ? fetch(feed.upcoming) : feed.upcoming
-    feed.upcoming = missing
+    upcoming, feed.upcoming = feed.upcoming, missing
     if upcoming === missing
         batch = next_batch!(feed, batches)
-        batch === nothing && return nothing
-        return within(() -> move(something(batch), device), feed.scope)
+        return batch === nothing ? nothing : move(something(batch), device)
     end
-    return upcoming isa Failure ? throw(upcoming.error) : upcoming
+    outcome = upcoming isa Task ? fetch(upcoming) : upcoming
+    return outcome isa Failure ? throw(outcome.error) : outcome
 end
 
 function Base.iterate(iterator::DeviceIterator)
-    scope = iterator.device isa CPUDevice ? current_scope() : Scope(Stream(iterator.device))
+    scope = iterator.device isa CPUDevice ? nothing : Scope(Stream(iterator.device))
     return iterate(iterator, Feed(scope, (), nothing, missing))
 end
 
 function Base.iterate(iterator::DeviceIterator, feed::Feed)
-    iterator.free && feed.current !== nothing && foreach(unsafe_free!, feed.current.allocated)
-    feed.current = nothing
-    moved = take_upcoming!(feed, iterator)
+    previous, feed.current = feed.current, nothing
+    moved = try
+        take_upcoming!(feed, iterator)
+    finally
+        iterator.free && previous !== nothing && foreach(unsafe_free!, previous.allocated)
+    end
     moved === nothing && return nothing
     feed.current = moved
     # A source may reuse its buffers, so it must not run ahead of a batch that still shares them.
-    if iterator.device isa CUDADevice && !moved.shares_source
-        feed.upcoming = prefetch!(feed, iterator)
-    end
+    feed.scope === nothing || moved.shares_source || (feed.upcoming = prefetch!(feed, iterator))
     return moved.value, feed
 end
