@@ -1,8 +1,5 @@
 subdir('driver')
 subdir('conformance')
-if on_windows
-  subdir_done()
-endif
 subdir('abi')
 subdir('robustness')
 subdir('stress')

@@ -69,8 +69,7 @@ inline bool is_forked() noexcept {
 }
 // False there, and once the process is exiting, when a call can crash inside the driver.
 inline bool is_driver_reachable() noexcept {
-  return !is_forked() && !detail::is_exiting.load(std::memory_order_relaxed) &&
-         !platform::are_other_threads_killed();
+  return !is_forked() && !detail::is_exiting.load(std::memory_order_relaxed);
 }
 inline void require_driver_reachable() {
   if (!is_driver_reachable()) detail::refuse_unreachable();

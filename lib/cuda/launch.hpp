@@ -1,10 +1,9 @@
 // Running the library's own kernels. Each takes one struct by value.
 #pragma once
 
-#include "platform/mutex.hpp"
-
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -35,7 +34,7 @@ private:
   };
 
   const unsigned char *fatbin_;
-  platform::Mutex loading_;
+  std::mutex loading_;
   CUlib_st *library_ = nullptr;
   std::atomic<const Known *> known_{nullptr};
 };

@@ -1,8 +1,6 @@
 #include "platform/short_lock.hpp"
 
-#include "platform/process.hpp"
-#include "platform/threads.hpp"
-
+#include <chrono>
 #include <thread>
 
 namespace davit::platform {
@@ -13,10 +11,9 @@ void ShortLock::wait_for(std::atomic<bool> &held) noexcept {
   for (int64_t attempt = 0;; ++attempt) {
     if (!held.load(std::memory_order_relaxed) && !held.exchange(true, std::memory_order_acquire))
       return;
-    // A holder that was killed never lets go.
-    if (are_other_threads_killed()) return;
+    // Sleeping lets a holder of lower priority run, which yielding does not.
     if (attempt > 400)
-      nap();
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
     else if (attempt > 300)
       std::this_thread::yield();
   }

@@ -1,19 +1,20 @@
 #include "platform/thread_pool.hpp"
 
-#include "platform/environment.hpp"
 #include "platform/float_state.hpp"
 #include "platform/machine.hpp"
 #include "platform/process.hpp"
 #include "platform/short_lock.hpp"
-#include "platform/threads.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cctype>
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <memory>
+#include <pthread.h>
+#include <semaphore.h>
 #include <utility>
 
 namespace davit::platform {
@@ -21,37 +22,37 @@ namespace {
 
 std::atomic<int> chosen_count{0};
 
-constexpr const char *count_variable = "DAVIT_THREADS";
-
-// 0 if the setting is blank, and -1 if it is no valid count.
-int parse_count(const std::string &setting) noexcept {
+// 0 if DAVIT_THREADS is unset or blank, and -1 if it is no valid count.
+int count_from_environment() noexcept {
+  const char *text = std::getenv("DAVIT_THREADS");
+  if (text == nullptr) return 0;
   char *end = nullptr;
-  const long long count = std::strtoll(setting.c_str(), &end, 10);
+  const long count = std::strtol(text, &end, 10);
   while (std::isspace(static_cast<unsigned char>(*end)) != 0) ++end;
   return *end == '\0' && count >= 0 && count <= max_threads ? static_cast<int>(count) : -1;
 }
 
-int count_from_environment() noexcept try {
-  const auto setting = environment_variable(count_variable);
-  return setting ? parse_count(*setting) : 0;
-} catch (const std::bad_alloc &) {
-  return 1;
-}
-
-void post(Semaphore &semaphore, int times) noexcept {
-  while (times-- > 0) semaphore.post();
-}
-
 // Waking a sleeping core can take longer than a task, so a wait spins briefly first. For the same
 // reason nothing here uses a mutex, whose waiters would fall asleep one behind the other.
-void spin_and_wait(Semaphore &semaphore, std::chrono::microseconds spin) noexcept {
-  const auto deadline = std::chrono::steady_clock::now() + spin;
-  while (!semaphore.try_wait()) {
-    if (std::chrono::steady_clock::now() < deadline) continue;
-    semaphore.wait();
-    return;
+class Semaphore {
+public:
+  Semaphore() noexcept { sem_init(&count_, 0, 0); }
+  ~Semaphore() { sem_destroy(&count_); }
+  Semaphore(const Semaphore &) = delete;
+  Semaphore &operator=(const Semaphore &) = delete;
+
+  void post(int times = 1) noexcept {
+    while (times-- > 0) sem_post(&count_);
   }
-}
+  void wait(std::chrono::microseconds spin) noexcept {
+    const auto deadline = std::chrono::steady_clock::now() + spin;
+    while (sem_trywait(&count_) != 0)
+      if (std::chrono::steady_clock::now() >= deadline && sem_wait(&count_) == 0) return;
+  }
+
+private:
+  sem_t count_{};
+};
 
 struct Job {
   void (*task)(const void *, int64_t);
@@ -96,7 +97,7 @@ public:
       const ShortLock lock(this);
       job.next = std::exchange(jobs_, &job);
     }
-    post(wake_, waking);
+    wake_.post(waking);
     job.work();
     {
       const ShortLock lock(this);
@@ -104,8 +105,7 @@ public:
       while (*link != &job) link = &(*link)->next;
       *link = job.next;
     }
-    for (int helper = 0; helper < job.helpers; ++helper)
-      spin_and_wait(job.helper_left, caller_spin);
+    for (int helper = 0; helper < job.helpers; ++helper) job.helper_left.wait(caller_spin);
   }
 
 private:
@@ -120,7 +120,19 @@ private:
   }
 
   bool start_worker() noexcept {
-    return start_thread([](void *pool) -> void * { static_cast<Pool *>(pool)->serve(); }, this);
+    sigset_t all;
+    sigset_t former;
+    sigfillset(&all);
+    // A mapped file that fails must still reach the host's handler.
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &all, &former);
+    pthread_t thread{};
+    const auto serve = [](void *pool) -> void * { static_cast<Pool *>(pool)->serve(); };
+    const bool started = pthread_create(&thread, nullptr, serve, this) == 0;
+    pthread_sigmask(SIG_SETMASK, &former, nullptr);
+    if (started) pthread_detach(thread);
+    return started;
   }
 
   Job *join(int &waking) noexcept {
@@ -138,10 +150,10 @@ private:
   [[noreturn]] void serve() noexcept {
     const FloatGuard default_state;
     for (;;) {
-      spin_and_wait(wake_, worker_spin);
+      wake_.wait(worker_spin);
       int waking = 0;
       while (Job *job = join(waking)) {
-        post(wake_, waking);
+        wake_.post(waking);
         job->work();
         job->helper_left.post();
       }
@@ -172,16 +184,14 @@ int thread_count() noexcept {
 
 void set_thread_count(int count) noexcept { chosen_count = count; }
 
-std::optional<std::string> rejected_thread_setting() {
-  auto setting = environment_variable(count_variable);
-  if (chosen_count > 0 || !setting || parse_count(*setting) >= 0) return std::nullopt;
-  return setting;
+const char *rejected_thread_setting() noexcept {
+  return chosen_count == 0 && count_from_environment() < 0 ? std::getenv("DAVIT_THREADS") : nullptr;
 }
 
 void run_tasks(int64_t count, int threads, void (*task)(const void *, int64_t), const void *state) {
   const int64_t useful = std::min<int64_t>(count, threads);
   const int team = useful > 1 ? static_cast<int>(std::min<int64_t>(useful, thread_count())) : 1;
-  if (team == 1 || are_other_threads_killed()) {
+  if (team == 1) {
     for (int64_t index = 0; index < count; ++index) task(state, index);
     return;
   }

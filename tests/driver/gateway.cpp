@@ -1,5 +1,6 @@
 #include "gateway.hpp"
-#include "system.hpp"
+
+#include <pthread.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -12,12 +13,12 @@ std::mutex lock;
 thread_local const char *running = nullptr;
 bool was_initialised = false;
 
-[[maybe_unused]] const int fork_handlers = at_fork([] { lock.lock(); }, [] { lock.unlock(); },
-                                                   [] {
-                                                     if (was_initialised)
-                                                       gateway().is_forked = true;
-                                                     lock.unlock();
-                                                   });
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { lock.lock(); }, [] { lock.unlock(); },
+                   [] {
+                     if (was_initialised) gateway().is_forked = true;
+                     lock.unlock();
+                   });
 
 CUresult injected_failure(std::string_view function) {
   Injection &injection = gateway().injection;

@@ -20,8 +20,26 @@ using Serialization: Serialization, AbstractSerializer, deserialize, serialize
 export DavitArray, DavitVector, DavitMatrix, DavitRNG, DavitError
 export DavitSparseArray, DavitSparseVector, DavitSparseMatrix
 
-# CUDA.jl's users expect `Davit.zeros`, `ones`, `fill`, `rand` and `randn`. In this module those names
-# are therefore not Base's.
+const PUBLIC_NAMES = """
+    Raw API LibraryError AbstractDevice CPUDevice CUDADevice cpu_device gpu_device with_eltype
+    device devices set_device! functional backends properties total_memory free_memory attribute
+    can_access claim! unclaim! Context context contexts unsafe_adopt_context raw_handle activate
+    on_teardown Stream Event stream unsafe_adopt_stream elapsed wait_for synchronize isdone
+    device! context! stream! memory_stats set_memory_limit! reclaim locate library_version
+    versioninfo counts report get_num_threads set_num_threads set_log_level! flush_log
+    BFloat16 Opaque dtype element_type memory_kind iscontiguous storage_id isfreed unsafe_free!
+    fill zeros ones rand randn as_strided readonly broadcast_to wrap borrow copy_async! @allowscalar
+    validate default_device_rng seed! derive rng_state save_rng load_rng reserve!
+    bits! uniform! normal! bernoulli! integers! to_dlpack from_dlpack from_dlpack_batch
+    delete_dlpack dlpack_device CudaArrayExport to_cuda_array from_cuda_array to_arrow from_arrow
+    release_arrow! isleaf get_device get_device_type DeviceIterator KernelModule Kernel compile
+    load_module compiler_log image Strided Draws launch_configuration clamp_configuration
+    gl_context GLBuffer GLTexture map_buffer unmap_buffer
+    """
+VERSION >= v"1.11" && eval(Expr(:public, Symbol.(split(PUBLIC_NAMES))...))
+
+# CUDA.jl's users expect `Davit.zeros`, `ones`, `fill`, `rand` and `randn`. In this module those
+# names are therefore not Base's.
 function zeros end
 function ones end
 function fill end

@@ -94,8 +94,8 @@ end
 """
     on_teardown(f, context)
 
-Calls `f()` once, with the context current for the driver, when it is closed or goes away, though not
-at exit. Like a finalizer, `f` must not yield.
+Calls `f()` once, with the context current for the driver, when it is closed or goes away, though
+not at exit. Like a finalizer, `f` must not yield.
 """
 function on_teardown(f, context::Context)
     callback = @cfunction(run_teardown, Cvoid, (Ptr{Cvoid},))

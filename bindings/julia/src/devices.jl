@@ -65,9 +65,9 @@ end
 """
     with_eltype(device, T)
 
-The same device, but converting floats to `T` as it moves them. `nothing` keeps their types.
+The same device, but converting floats to `T` as it moves them. `nothing` or `missing` keeps them.
 """
-with_eltype(device::AbstractDevice, ::Nothing) = with_eltype(device, Nothing)
+with_eltype(device::AbstractDevice, ::Union{Nothing,Missing}) = with_eltype(device, Nothing)
 
 function with_eltype(device::AbstractDevice, ::Type{T}) where {T}
     T <: Union{Nothing,RealFloat} && isconcretetype(T) ||
@@ -76,18 +76,18 @@ function with_eltype(device::AbstractDevice, ::Type{T}) where {T}
 end
 
 "`cpu_device([T])` is the CPU. With a type, it converts floats to that as it moves them."
-cpu_device(T::Union{Type,Nothing} = nothing) = with_eltype(CPUDevice(), T)
+cpu_device(T::Union{Type,Nothing,Missing} = nothing) = with_eltype(CPUDevice(), T)
 
 """
     gpu_device([index], [T]; force = false)
 
 GPU `index`, from 1. With no index: this task's GPU, else the default device. If that is the CPU, it
-is given with a warning that says why; with `force`, only a GPU will do, and having none is an error.
-With a type, the device converts floats to that as it moves them.
+is given with a warning that says why; with `force`, only a GPU will do, and having none is an
+error. With a type, the device converts floats to that as it moves them.
 """
 function gpu_device(
     index::Union{Integer,Nothing} = nothing,
-    T::Union{Type,Nothing} = nothing;
+    T::Union{Type,Nothing,Missing} = nothing;
     force::Bool = false,
 )
     index === nothing || return with_eltype(device_named_by(handle_of(CUDADevice(index))), T)

@@ -51,12 +51,12 @@ end
 """
     dtype(T)
 
-The `davit_dtype` of an element type. Any other `isbits` type, such as a struct for a kernel, travels
-as lanes of unsigned integers.
+The `davit_dtype` of an element type. Any other `isbits` type, such as a struct for a kernel,
+travels as lanes of unsigned integers.
 """
 function dtype(::Type{T}) where {T}
     is_storable(T) ||
-        throw(ArgumentError("the element type is $T, but must be an isbits type of 1 to 65535 bytes"))
+        throw(ArgumentError("the element type is $T, but must be isbits, of 1 to 65535 bytes"))
     lane_bytes = min(Base.datatype_alignment(T), 8)
     return pack_dtype(Raw.kDLUInt, 8 * lane_bytes, Base.aligned_sizeof(T) ÷ lane_bytes)
 end

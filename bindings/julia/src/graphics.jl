@@ -16,7 +16,12 @@ it. `close` it before OpenGL deletes it.
 struct GLBuffer <: GLResource
     handle::Handle
 
-    function GLBuffer(name::Integer; readonly::Bool = false, discard::Bool = false, device = nothing)
+    function GLBuffer(
+        name::Integer;
+        readonly::Bool = false,
+        discard::Bool = false,
+        device = nothing,
+    )
         flags = flag_if(readonly, Raw.DAVIT_GRAPHICS_READ_ONLY)
         flags |= flag_if(discard, Raw.DAVIT_GRAPHICS_DISCARD)
         return new(API.gl_register_buffer(gl_place(device), name, flags))
@@ -26,8 +31,8 @@ end
 """
     GLTexture(name; target = GL_TEXTURE_2D, device)
 
-Registers a 2-D OpenGL texture, whose `size` is `(channels, width, height)`. `copyto!` works both ways
-with an array of that size and of its `eltype`. `close` it before OpenGL deletes it.
+Registers a 2-D OpenGL texture, whose `size` is `(channels, width, height)`. `copyto!` works both
+ways with an array of that size and of its `eltype`. `close` it before OpenGL deletes it.
 """
 struct GLTexture <: GLResource
     handle::Handle
@@ -41,10 +46,6 @@ properties(resource::GLResource) = describe(API.graphics_get_info(resource))
 
 "Unregisters an OpenGL resource, unmapping it first if need be."
 Base.close(resource::GLResource) = API.graphics_unregister(resource)
-
-function Base.show(io::IO, resource::GLResource)
-    return print(io, nameof(typeof(resource)), "(", repr(UInt64(resource.handle.value)), ")")
-end
 
 """
     map_buffer(buffer, T) -> DavitVector{T}
@@ -78,12 +79,13 @@ Base.eltype(texture::GLTexture) = element_type(API.graphics_get_info(texture).dt
 Base.Array(texture::GLTexture) = copyto!(Array{eltype(texture)}(undef, size(texture)), texture)
 
 function Base.copyto!(texture::GLTexture, source::AbstractArray)
-    stream = stream_for(nothing, texture.handle)
-    with_view(x -> API.graphics_write_texture(texture, x.handle, stream), readable(eltype(source), source))
+    with_view(readable(eltype(source), source)) do x
+        API.graphics_write_texture(texture, x.handle, stream_for(nothing, texture.handle))
+    end
     return texture
 end
 
 function Base.copyto!(destination::AbstractArray, texture::GLTexture)
-    API.graphics_read_texture(texture, wrap(destination).handle, stream_for(nothing, texture.handle))
+    API.graphics_read_texture(texture, wrap(destination), stream_for(nothing, texture.handle))
     return destination
 end

@@ -6,9 +6,9 @@ end
 """
     compile(source; device, options = [], names = [], file_name)
 
-Compiles CUDA C++ with NVRTC and loads it. `options` are NVRTC's, and `names` are template kernels to
-instantiate, such as `"scale<float>"`. The source may include `<davit/numeric/random.hpp>`. An error
-carries the compiler's log.
+Compiles CUDA C++ with NVRTC and loads it. `options` are NVRTC's, and `names` are template kernels
+to instantiate, such as `"scale<float>"`. The source may include `<davit/numeric/random.hpp>`. An
+error carries the compiler's log.
 """
 function compile(
     source::AbstractString;
@@ -18,7 +18,8 @@ function compile(
     file_name::Union{AbstractString,Nothing} = nothing,
 )
     list(texts) = texts isa AbstractString ? [texts] : texts
-    return KernelModule(API.module_compile(place_for(device), source, file_name, list(options), list(names)))
+    handle = API.module_compile(place_for(device), source, file_name, list(options), list(names))
+    return KernelModule(handle)
 end
 
 "`load_module(path or bytes; device)` loads PTX, a cubin or a fatbin."
@@ -41,8 +42,8 @@ image(code::KernelModule) = API.module_get_image(code)
     kernel(arguments...; threads = 1, blocks = 1, shmem = 0, stream)
     kernel(arguments...; elements, shmem = 0, stream)
 
-Queues a kernel, on `blocks` of `threads` (each a number, or up to three), or with at least one thread
-for each of `elements`. It is ordered with all other work on its arrays.
+Queues a kernel, on `blocks` of `threads` (each a number, or up to three), or with at least one
+thread for each of `elements`. It is ordered with all other work on its arrays.
 
 | Argument | Parameter |
 |:--|:--|
@@ -66,9 +67,8 @@ function Base.getindex(code::KernelModule, name::Union{AbstractString,Symbol})
     return Kernel(handle, String(name), API.kernel_get_info(handle).parameter_count >= 0)
 end
 
-properties(kernel::Kernel) = GC.@preserve kernel describe(API.kernel_get_info(kernel))
+properties(kernel::Kernel) = describe(API.kernel_get_info(kernel))
 
-Base.show(io::IO, code::KernelModule) = print(io, "KernelModule(", repr(UInt64(code.handle.value)), ")")
 Base.show(io::IO, kernel::Kernel) = print(io, "Kernel(", repr(kernel.name), ")")
 
 "`Strided(x)` passes a kernel an array of any layout. The kernel applies `strides(x)` itself."
@@ -106,22 +106,24 @@ held(value::Union{DavitArray,Strided,Draws,Bool,LibraryInteger,RealFloat}) = val
 
 function held(value)
     isbits(value) && !(value isa AbstractRange || sizeof(value) == 0) && return Ref(value)
-    advice = value isa AbstractArray ? "make it a DavitArray on the kernel's GPU" : "it is not plain bits"
+    advice = value isa AbstractArray ? "make it a DavitArray on the GPU" : "it is not plain bits"
     throw(ArgumentError("a kernel cannot take a $(typeof(value)): $advice"))
 end
 
 function array_argument(x::DavitArray, read::Int32, write::Int32)
-    return Raw.davit_argument(; kind = isreadonly(x) ? read : write, handle = UInt64(x.handle.value))
+    return Raw.davit_argument(; kind = isreadonly(x) ? read : write, handle = handle_value(x))
 end
 
-argument(x::DavitArray, ::Bool) = array_argument(x, Raw.DAVIT_ARGUMENT_READ, Raw.DAVIT_ARGUMENT_WRITE)
+function argument(x::DavitArray, ::Bool)
+    return array_argument(x, Raw.DAVIT_ARGUMENT_READ, Raw.DAVIT_ARGUMENT_WRITE)
+end
 
 function argument((; array)::Strided, ::Bool)
     return array_argument(array, Raw.DAVIT_ARGUMENT_READ_STRIDED, Raw.DAVIT_ARGUMENT_WRITE_STRIDED)
 end
 
 function argument(draws::Draws, ::Bool)
-    kind, handle = Raw.DAVIT_ARGUMENT_RANDOM, UInt64(handle_of(draws.rng).value)
+    kind, handle = Raw.DAVIT_ARGUMENT_RANDOM, handle_value(draws.rng)
     return Raw.davit_argument(; kind, draws.dtype, handle, integer = draws.count)
 end
 
@@ -150,7 +152,9 @@ const Extents = Union{Integer,NTuple{1,Integer},NTuple{2,Integer},NTuple{3,Integ
 three(extents::Extents) = ntuple(axis -> Int64(get(extents, axis, 1)), Val(3))
 
 function c_shape(threads::Extents, blocks::Extents, shmem::Integer)
-    return Raw.davit_launch_shape(; grid = three(blocks), block = three(threads), shared_bytes = shmem)
+    return Raw.davit_launch_shape(;
+        grid = three(blocks), block = three(threads), shared_bytes = shmem,
+    )
 end
 
 julia_shape(shape) = (threads = shape.block, blocks = shape.grid, shmem = shape.shared_bytes)
@@ -190,7 +194,7 @@ function (kernel::Kernel)(
     end
     kept = map(held, values)
     GC.@preserve kept begin
-        arguments = Raw.davit_argument[map(value -> argument(value, kernel.knows_parameters), kept)...]
+        arguments = map(value -> argument(value, kernel.knows_parameters), kept)
         API.kernel_launch(kernel.handle, shape, arguments, stream_for(stream, kernel.handle))
     end
     return nothing

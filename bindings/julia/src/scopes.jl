@@ -10,7 +10,8 @@ end
 
 function current_scope()
     storage = current_task().storage
-    return storage === nothing ? nothing : get(storage::IdDict{Any,Any}, Scope, nothing)::Union{Scope,Nothing}
+    storage === nothing && return nothing
+    return get(storage::IdDict{Any,Any}, Scope, nothing)::Union{Scope,Nothing}
 end
 
 function current_place()

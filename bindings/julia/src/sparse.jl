@@ -10,11 +10,11 @@ const SPARSE_FORMATS = (
     DavitSparseArray{Tv,Ti}(sparse; device, memory)
 
 A sparse matrix or vector whose components, the fields `values`, `rows` and `columns`, are
-`DavitVector`s. Moving a `SparseMatrixCSC` or `SparseVector` to a GPU gives one, and moving that back
-gives the original type. Unlike a dense array's, its axes are the same in every language.
+`DavitVector`s. Moving a `SparseMatrixCSC` or `SparseVector` to a GPU gives one, and moving that
+back gives the original type. Unlike a dense array's, its axes are the same in every language.
 
-The first form shares the components, and `format` is `:csc`, `:csr`, `:coo` or `:vector`. The second
-copies, and refuses an index that does not fit in `Ti`, which is `Int32` or `Int64`.
+The first form shares the components, and `format` is `:csc`, `:csr`, `:coo` or `:vector`. The
+second copies, and refuses an index that does not fit in `Ti`, which is `Int32` or `Int64`.
 """
 struct DavitSparseArray{Tv,Ti,N} <: AbstractArray{Tv,N}
     format::Symbol
@@ -50,7 +50,7 @@ components(x::DavitSparseArray) = filter(!isnothing, Any[x.values, x.rows, x.col
 handle_of(x::DavitSparseArray) = x.values.handle
 
 function with_descriptor(f, @nospecialize(x::DavitSparseArray))
-    values, rows, columns = map(part -> UInt64(handle_of(part).value), (x.values, x.rows, x.columns))
+    values, rows, columns = map(handle_value, (x.values, x.rows, x.columns))
     descriptor = Raw.davit_sparse(;
         format = constant_for(SPARSE_FORMATS, x.format, "format"),
         index_base = x.base,
@@ -65,7 +65,10 @@ end
 
 "A `DavitSparseArray` of the same memory. SparseArrays' types have their methods in the extension."
 wrap_sparse(x::DavitSparseArray) = x
-wrap_sparse(x::AbstractArray) = throw(ArgumentError("a $(typeof(x)) is no sparse array that Davit knows"))
+
+function wrap_sparse(x::AbstractArray)
+    return throw(ArgumentError("a $(typeof(x)) is no sparse array that Davit knows"))
+end
 
 function DavitSparseArray{Tv,Ti}(
     source::AbstractArray;
@@ -76,9 +79,9 @@ function DavitSparseArray{Tv,Ti}(
     check_converts(eltype(x), Tv)
     place = device === nothing && source === x ? NO_HANDLE : place_for(device)
     flags = Raw.DAVIT_COPY_ALWAYS | Raw.DAVIT_COPY_CONTIGUOUS
-    stream = stream_for(nothing, handle_of(x), place)
+    kind, stream = memory_constant(memory), stream_for(nothing, handle_of(x), place)
     values, rows, columns = with_descriptor(x) do descriptor
-        API.sparse_to(descriptor, place, memory_constant(memory), dtype(Tv), dtype(Ti), flags, stream)
+        API.sparse_to(descriptor, place, kind, dtype(Tv), dtype(Ti), flags, stream)
     end
     indices = (fresh(DavitVector{Ti}, part) for part in (rows, columns) if part !== NO_HANDLE)
     return DavitSparseArray(x.format, size(x), fresh(DavitVector{Tv}, values), indices...; x.base)

@@ -1,8 +1,8 @@
 """
     Stream([place]; priority = 0)
 
-Creates a non-blocking stream on a device or in a context; a lower priority runs first. Queue work on
-it with [`stream!`](@ref). Davit orders the uses of one array across streams for you.
+Creates a non-blocking stream on a device or in a context; a lower priority runs first. Queue work
+on it with [`stream!`](@ref). Davit orders the uses of one array across streams for you.
 """
 struct Stream <: Resource
     handle::Handle
@@ -45,9 +45,6 @@ end
 
 raw_handle(stream::Stream) = API.stream_get_info(stream).raw
 raw_handle(event::Event) = API.event_get_raw(event)
-
-Base.show(io::IO, stream::Stream) = print(io, "Stream(", repr(UInt64(stream.handle.value)), ")")
-Base.show(io::IO, event::Event) = print(io, "Event(", repr(UInt64(event.handle.value)), ")")
 
 "The seconds from one timing event to another. It waits for both."
 elapsed(start::Event, stop::Event) = API.event_get_elapsed(start, stop)

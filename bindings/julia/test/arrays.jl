@@ -19,7 +19,15 @@ end
 
 device_case("every kind of element and size comes back") do device
     particles = [Particle((i, 2i, 3i), i) for i in 1:3]
-    for host in ([true, false], Float16[1.5], [1 + 2.0im], [Int128(2)^100], particles, fill(7.5), zeros(2, 0, 3))
+    for host in (
+        [true, false],
+        Float16[1.5],
+        [1 + 2.0im],
+        [Int128(2)^100],
+        particles,
+        fill(7.5),
+        zeros(2, 0, 3),
+    )
         x = DavitArray(host)
         @test typeof(Array(x)) == typeof(host) && Array(x) == host
     end
@@ -58,7 +66,7 @@ device_case("strided copies give what Base gives"; kernels = true) do device
     @test Array(transpose(x)) == Array(x') == permutedims(x) == permutedims(host)
     @test DavitArray(view(host, 1:2:3, :)') == Array(view(host, 1:2:3, :)')
     @test DavitArray(view(host, [3, 1], :)) == DavitArray(view(x, [3, 1], :)) == host[[3, 1], :]
-    @test x[:, [3, 1]] == host[:, [3, 1]]
+    @test Davit.@allowscalar(x[:, [3, 1]]) == host[:, [3, 1]]
     @test Array(vec(view(x, 1:3, :))) == vec(host[1:3, :])
     @test Array(Davit.broadcast_to(view(x, :, 1), (4, 2))) == host[:, [1, 1]]
     for array in (host, x)
@@ -127,7 +135,8 @@ gpu_case("single elements of a GPU's memory must be asked for") do gpu
 end
 
 gpu_case("pinned and managed memory are reached from both sides") do gpu
-    x, pinned = Davit.zeros(Int32, 3; device = gpu), DavitArray(Int32[1, 2, 3]; device = gpu, memory = :pinned)
+    x = Davit.zeros(Int32, 3; device = gpu)
+    pinned = DavitArray(Int32[1, 2, 3]; device = gpu, memory = :pinned)
     Davit.copy_async!(x, pinned)
     pinned[1] = 9
     @test x == [1, 2, 3] && unsafe_wrap(Array, pinned) == [9, 2, 3]

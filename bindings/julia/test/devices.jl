@@ -5,7 +5,7 @@ case("devices are listed, described and counted from 1") do
     @test Davit.properties(CPU).is_gpu === false
     @test [backend.name for backend in Davit.backends()] == ["cpu", "cuda"]
     @test Davit.functional(CPUDevice) && Davit.functional() == !isempty(GPUS)
-    @test repr([Davit.cpu_device(Float32), CUDADevice(2)]) |> endswith("[CPUDevice{Float32}(), CUDADevice(2)]")
+    @test repr((CPUDevice{Float32}(), CUDADevice(2))) == "(CPUDevice{Float32}(), CUDADevice(2))"
     @test Davit.cpu_device(Float32) == CPU != CUDADevice(1)
     @test_throws "must be Float16" Davit.cpu_device(Int)
     @test occursin(Davit.properties(CPU).label, sprint(Davit.versioninfo))
@@ -16,7 +16,8 @@ end
 
 host_case("with no GPU, gpu_device falls back and says why") do
     need(isempty(GPUS), "there is a GPU")
-    @test (@test_logs (:warn, r"using the CPU: .*driver") Davit.gpu_device(Float32)) === CPUDevice{Float32}()
+    @test (@test_logs (:warn, r"using the CPU: .*driver") Davit.gpu_device(Float32)) ===
+          CPUDevice{Float32}()
     @test code_of(() -> Davit.gpu_device(; force = true)) == :unavailable
     @test code_of(() -> Davit.gpu_device(1)) == :unavailable
 end
@@ -34,7 +35,9 @@ gpu_case("a GPU is chosen by index or by rank") do gpu
         @test Davit.set_device!(CUDADevice, 1) == gpu == Davit.gpu_device()
         @test Davit.set_device!(CUDADevice, nothing, 2 * length(GPUS) - 1) == last(GPUS)
         @test fetch(Threads.@spawn get_device(DavitArray{Int}(undef, 1))) == last(GPUS)
-        @test withenv(() -> Davit.set_device!(CUDADevice, nothing, :local), "LOCAL_RANK" => "0") == gpu
+        @test withenv(
+            () -> Davit.set_device!(CUDADevice, nothing, :local), "LOCAL_RANK" => "0",
+        ) == gpu
         Davit.set_device!(CPU)
         @test Davit.device() == CPU
         @test Davit.gpu_device(; force = true) in GPUS
@@ -64,9 +67,11 @@ gpu_case("sizes beyond 32 bits are exact") do _
 end
 
 gpu_case("an explicit device wins, then the source's, then the task's"; count = 2) do first, second
-    x, host = DavitArray{Int32}(undef, 2; device = second), DavitArray{Int32}(undef, 2; device = CPU)
+    x = DavitArray{Int32}(undef, 2; device = second)
+    host = DavitArray{Int32}(undef, 2; device = CPU)
     Davit.device!(first) do
-        @test get_device(DavitArray([1, 2])) == get_device(DavitRNG(1)) == Davit.gpu_device() == first
+        @test get_device(DavitArray([1, 2])) == get_device(DavitRNG(1)) == first
+        @test Davit.gpu_device() == first
         @test get_device(similar(x)) == get_device(DavitArray(x)) == second
         @test get_device(similar(host, Float32, 3)) == CPU
         @test get_device(DavitArray(x; device = CPU)) == CPU

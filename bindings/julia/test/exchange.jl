@@ -5,9 +5,12 @@ count_deletion(::Ptr{Cvoid}) = (DELETIONS[] += 1; nothing)
 function with_foreign_tensor(f, data, shape, strides; offset = 0, major = 1, flags = 0)
     GC.@preserve data shape strides begin
         type, device = Raw.DLDataType(0, 32, 1), Raw.DLDevice(1, 0)
-        tensor = Raw.DLTensor(pointer(data), device, length(shape), type, pointer(shape), pointer(strides), offset)
+        tensor = Raw.DLTensor(
+            pointer(data), device, length(shape), type, pointer(shape), pointer(strides), offset,
+        )
         deleter = @cfunction(count_deletion, Cvoid, (Ptr{Cvoid},))
-        managed = [Raw.DLManagedTensorVersioned(Raw.DLPackVersion(major, 0), C_NULL, deleter, flags, tensor)]
+        version = Raw.DLPackVersion(major, 0)
+        managed = [Raw.DLManagedTensorVersioned(version, C_NULL, deleter, flags, tensor)]
         DELETIONS[] = 0
         GC.@preserve managed f(pointer(managed))
     end
@@ -37,9 +40,11 @@ device_case("an export has C's shape and the array's address") do device
     for legacy in (false, true)
         managed = Davit.to_dlpack(x'; legacy)
         tensor = unsafe_load(managed).dl_tensor
-        @test unsafe_wrap(Array, tensor.shape, 2) == [2, 3] && unsafe_wrap(Array, tensor.strides, 2) == [1, 2]
+        @test unsafe_wrap(Array, tensor.shape, 2) == [2, 3]
+        @test unsafe_wrap(Array, tensor.strides, 2) == [1, 2]
         @test tensor.data == pointer(x)
-        @test (tensor.device.device_type, tensor.device.device_id) == Davit.dlpack_device(x) == (device == CPU ? 1 : 2, 0)
+        @test (tensor.device.device_type, tensor.device.device_id) == Davit.dlpack_device(x) ==
+              (device == CPU ? 1 : 2, 0)
         y = Davit.from_dlpack(managed)
         @test size(y) == (3, 2) && pointer(y) == pointer(x)
     end
@@ -52,7 +57,9 @@ device_case("a batch of both DLPack generations arrives whole, or not at all") d
     arrays = [DavitArray(fill(Int32(i), i)) for i in 1:3]
     pointers = Any[Davit.to_dlpack(x; legacy = length(x) == 2) for x in arrays]
     @test_throws "entry 3" Davit.from_dlpack_batch([pointers; C_NULL])
-    device == CPU || @test code_of(() -> Davit.from_dlpack_batch(pointers; device = CPU)) == :context_mismatch
+    if device != CPU
+        @test code_of(() -> Davit.from_dlpack_batch(pointers; device = CPU)) == :context_mismatch
+    end
     @test Davit.counts().exports == 3
     batch = Davit.from_dlpack_batch(pointers; device)
     @test batch == arrays && pointer.(batch) == pointer.(arrays)
@@ -63,7 +70,8 @@ gpu_case("the CUDA array interface goes both ways") do gpu
     x = DavitArray(numbered(Float32, 2, 3); device = gpu)
     loan = Davit.to_cuda_array(x)
     data = (UInt(pointer(x)), false)
-    @test loan.interface == (; shape = (3, 2), strides = nothing, typestr = "<f4", data, stream = 1, version = 3)
+    @test loan.interface ==
+          (; shape = (3, 2), strides = nothing, typestr = "<f4", data, stream = 1, version = 3)
     y = Davit.from_cuda_array(loan.interface; owner = loan)
     @test y == x && pointer(y) == pointer(x)
     Davit.to_cuda_array(x') do interface
@@ -72,7 +80,8 @@ gpu_case("the CUDA array interface goes both ways") do gpu
         @test strides(Davit.from_cuda_array(keys; owner = x)) == (2, 1)
         @test_throws "contiguous" Davit.from_cuda_array(keys; owner = x, contiguous = true)
         @test_throws "mask" Davit.from_cuda_array((; interface..., mask = 1); owner = x)
-        @test code_of(() -> Davit.from_cuda_array((; interface..., stream = 0); owner = x)) == :invalid_argument
+        @test code_of(() -> Davit.from_cuda_array((; interface..., stream = 0); owner = x)) ==
+              :invalid_argument
         @test_throws "has no typestr" Davit.from_cuda_array(delete!(keys, "typestr"); owner = x)
     end
     @test code_of(() -> Davit.to_cuda_array(Davit.wrap([1]))) == :unsupported

@@ -13,11 +13,20 @@ function start_opengl()
     device, count = Ref(C_NULL), Ref{Int32}(0)
     ccall(gl("eglQueryDevicesEXT"), Cuint, (Int32, Ptr{Address}, Ptr{Int32}), 1, device, count)
     need(count[] == 1, "EGL has no device")
-    display = ccall(gl("eglGetPlatformDisplayEXT"), Address, (Cuint, Address, Address), EGL_PLATFORM_DEVICE, device[], C_NULL)
+    display = ccall(
+        gl("eglGetPlatformDisplayEXT"), Address, (Cuint, Address, Address),
+        EGL_PLATFORM_DEVICE, device[], C_NULL,
+    )
     ccall(gl("eglInitialize"), Cuint, (Address, Address, Address), display, C_NULL, C_NULL)
     ccall(gl("eglBindAPI"), Cuint, (Cuint,), EGL_OPENGL_API)
-    context = ccall(gl("eglCreateContext"), Address, (Address, Address, Address, Address), display, C_NULL, C_NULL, C_NULL)
-    @test ccall(gl("eglMakeCurrent"), Cuint, (Address, Address, Address, Address), display, C_NULL, C_NULL, context) == 1
+    context = ccall(
+        gl("eglCreateContext"), Address, (Address, Address, Address, Address),
+        display, C_NULL, C_NULL, C_NULL,
+    )
+    @test ccall(
+        gl("eglMakeCurrent"), Cuint, (Address, Address, Address, Address),
+        display, C_NULL, C_NULL, context,
+    ) == 1
 end
 
 function bind_new(kind::String, target)
@@ -30,14 +39,22 @@ end
 function new_buffer(bytes::Int)
     IS_STAND_IN && return ccall(stand_in_control(15), Cuint, (Int64,), bytes)
     name = bind_new("Buffer", GL_ARRAY_BUFFER)
-    ccall(gl("glBufferData"), Cvoid, (Cuint, Int, Address, Cuint), GL_ARRAY_BUFFER, bytes, C_NULL, GL_DYNAMIC_DRAW)
+    ccall(
+        gl("glBufferData"), Cvoid, (Cuint, Int, Address, Cuint),
+        GL_ARRAY_BUFFER, bytes, C_NULL, GL_DYNAMIC_DRAW,
+    )
     return name
 end
 
 function new_texture(width::Int, height::Int)
-    IS_STAND_IN && return ccall(stand_in_control(16), Cuint, (Cint, Cint, Cint, Cint), width, height, 4, 0)
+    IS_STAND_IN && return ccall(
+        stand_in_control(16), Cuint, (Cint, Cint, Cint, Cint), width, height, 4, 0,
+    )
     name = bind_new("Texture", GL_TEXTURE_2D)
-    ccall(gl("glTexStorage2D"), Cvoid, (Cuint, Cint, Cuint, Cint, Cint), GL_TEXTURE_2D, 1, GL_RGBA8, width, height)
+    ccall(
+        gl("glTexStorage2D"), Cvoid, (Cuint, Cint, Cuint, Cint, Cint),
+        GL_TEXTURE_2D, 1, GL_RGBA8, width, height,
+    )
     return name
 end
 
@@ -46,9 +63,15 @@ function read_back!(values::Array, name::Cuint)
     if IS_STAND_IN
         ccall(stand_in_control(17), Cvoid, (Cuint, Address), name, values)
     elseif values isa Vector
-        ccall(gl("glGetBufferSubData"), Cvoid, (Cuint, Int, Int, Address), GL_ARRAY_BUFFER, 0, sizeof(values), values)
+        ccall(
+            gl("glGetBufferSubData"), Cvoid, (Cuint, Int, Int, Address),
+            GL_ARRAY_BUFFER, 0, sizeof(values), values,
+        )
     else
-        ccall(gl("glGetTexImage"), Cvoid, (Cuint, Cint, Cuint, Cuint, Address), GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, values)
+        ccall(
+            gl("glGetTexImage"), Cvoid, (Cuint, Cint, Cuint, Cuint, Address),
+            GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, values,
+        )
     end
     return values
 end

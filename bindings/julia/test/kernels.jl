@@ -1,7 +1,8 @@
 const KERNELS = """
     #include <davit/numeric/random.hpp>
     struct Affine { float scale; int shift; };
-    template <class T> __global__ void affine(T *out, const T *in, int n, Affine f, float bias, short stride) {
+    template <class T>
+    __global__ void affine(T *out, const T *in, int n, Affine f, float bias, short stride) {
       int i = blockIdx.x * blockDim.x + threadIdx.x;
       if (i < n) out[i] = in[i * stride] * f.scale + f.shift + bias + EXTRA;
     }
@@ -50,7 +51,9 @@ gpu_case("a launch passes arrays, numbers and structs") do gpu
     input, output = gpu(Float32.(1:6)), Davit.zeros(3; device = gpu)
     odd = Davit.Strided(Davit.readonly(view(input, 1:2:6)))
     Davit.stream!(stream) do
-        affine(output, odd, 3, Affine(2, 10), 0.5, Int16(2); threads = 2, blocks = (2, 1), shmem = 64)
+        affine(
+            output, odd, 3, Affine(2, 10), 0.5, Int16(2); threads = 2, blocks = (2, 1), shmem = 64,
+        )
     end
     IS_STAND_IN || return @test output == [112.5, 116.5, 120.5]
     launch, parameters = last_launch()
@@ -84,7 +87,7 @@ gpu_case("a wrong launch is refused, and says why") do gpu
     @test_throws "either elements" draw(output, draws; elements = 8, threads = 8)
     @test position(draws.rng) == 0
     @test_throws "draw" code["absent"]
-    @test_throws r"mine.cu\(1\).*oops" Davit.compile("oops"; device = gpu, file_name = "mine.cu")
+    @test_throws r"mine.cu\(1\).*oops"s Davit.compile("oops"; device = gpu, file_name = "mine.cu")
     @test_throws "nowhere.ptx" Davit.load_module("nowhere.ptx"; device = gpu)
     @test Davit.compiler_log(code) == ""
 end

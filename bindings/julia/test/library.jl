@@ -15,7 +15,9 @@ host_case("sizes, offsets and constants are the C compiler's") do
     end
     lines = rsplit.(readlines(ENV["DAVIT_TEST_ABI_FACTS"]); limit = 2)
     @test length(lines) > 300
-    @test isempty(symdiff(facts, Dict(String(fact) => parse(Int, value) for (fact, value) in lines)))
+    @test isempty(
+        symdiff(facts, Dict(String(fact) => parse(Int, value) for (fact, value) in lines))
+    )
 end
 
 host_case("the library has every function, and each has a checked form") do

@@ -1,10 +1,11 @@
-# An interpreted function holds every value that it has seen, so those that must die get their own.
-is_alive(weak::WeakRef) = weak.value !== nothing
-keep!(make, box::Ref) = (box[] = make(); nothing)
+# A function may hold any value that it has seen, so those that must die get functions of their own.
+@noinline is_alive(weak::WeakRef) = weak.value !== nothing
+@noinline keep!(make, box::Ref) = (box[] = make(); nothing)
+@noinline drop_new_array(bytes, device) = sizeof(DavitArray{UInt8}(undef, bytes; device))
 
 device_case("an early free ends every view, and their finalizers do not mind") do device
     handles, before = live_handles(), in_use(device)
-    function free_with_views()
+    @noinline function free_with_views()
         x = DavitArray{Float32}(undef, 256, 256)
         part = view(x, :, 2)
         @test in_use(device) == before + sizeof(x)
@@ -20,7 +21,7 @@ end
 device_case("running out of memory collects garbage and retries") do device
     Davit.Context(device) do context
         Davit.set_memory_limit!(context; total = 8 * 2^20)
-        allocate(mebibytes) = sizeof(DavitArray{UInt8}(undef, mebibytes * 2^20; device = context))
+        allocate(mebibytes) = drop_new_array(mebibytes * 2^20, context)
         @test sum(_ -> allocate(3), 1:10) == 30 * 2^20
         # Garbage that has grown old needs a full collection.
         old = Ref{Any}()
@@ -35,13 +36,12 @@ end
 device_case("dead arrays are collected long before memory runs out") do device
     Davit.Context(device) do context
         total = Davit.total_memory(device)
-        allocate() = sizeof(DavitArray{UInt8}(undef, total ÷ 64; device = context))
-        foreach(_ -> allocate(), 1:40)
+        foreach(_ -> drop_new_array(total ÷ 64, context), 1:40)
         @test Davit.memory_stats(context).peak_bytes < total ÷ 4
     end
 end
 
-function export_new_array()
+@noinline function export_new_array()
     array = numbered(Int32, 100, 3)
     return Davit.to_dlpack(array), WeakRef(array)
 end
@@ -53,7 +53,10 @@ host_case("an exported array lives until a foreign thread lets go") do
     @test unsafe_load(Ptr{Int32}(unsafe_load(managed).dl_tensor.data), 300) == 300
     threads, thread = Threads.maxthreadid(), Ref(C_NULL)
     deleter = unsafe_load(managed).deleter
-    @test ccall(:uv_thread_create, Cint, (Ptr{Ptr{Cvoid}}, Ptr{Cvoid}, Ptr{Cvoid}), thread, deleter, managed) == 0
+    @test ccall(
+        :uv_thread_create, Cint, (Ptr{Ptr{Cvoid}}, Ptr{Cvoid}, Ptr{Cvoid}),
+        thread, deleter, managed,
+    ) == 0
     ccall(:uv_thread_join, Cint, (Ptr{Ptr{Cvoid}},), thread)
     @test Threads.maxthreadid() == threads
     collect_all()
@@ -62,12 +65,12 @@ end
 
 host_case("a wrapped array is let go with its last view, or when it is refused") do
     kept = Ref{Any}()
-    function view_new_array()
+    @noinline function view_new_array()
         array = numbered(Int32, 100, 3)
         kept[] = view(Davit.wrap(array), :, 3)
         return WeakRef(array)
     end
-    function wrap_in_vain()
+    @noinline function wrap_in_vain()
         owner = [1]
         @test code_of(() -> unsafe_wrap(DavitArray, Ptr{Int}(0), (1,); owner)) == :invalid_argument
         return WeakRef(owner)
@@ -92,7 +95,7 @@ end
 host_case("an Array of the library's memory keeps that alive") do
     collect_all()
     before, kept = in_use(CPU), Ref{Any}()
-    function share()
+    @noinline function share()
         x = Davit.fill(7, 512, 2; device = CPU)
         kept[] = vec(unsafe_wrap(Array, x))
         return Davit.unsafe_free!(x)

@@ -29,7 +29,9 @@ host_case("the quick-start prints what C's does") do
 end
 
 gpu_case("the option pricer prints what C's does, near Black-Scholes"; kernels = true) do _
-    ours, theirs = outputs("option_pricer", joinpath(CHECKOUT, "examples", "kernels", "option_pricer.cu"))
+    ours, theirs = outputs(
+        "option_pricer", joinpath(CHECKOUT, "examples", "kernels", "option_pricer.cu"),
+    )
     @test ours == theirs
     price, error, exact = (parse(Float64, last(split(line))) for line in split(chomp(ours), '\n'))
     @test abs(price - exact) < 3 * error

@@ -25,9 +25,11 @@ device_case("vec of a draw is C's flat draw"; kernels = true) do device
     @test flat(rand, Int8) == c_draw(API.rng_bits, Int8, 105)
     @test flat(rand, Bool) == c_draw(API.rng_bernoulli, Bool, 105, 0.5)
     @test flat(rand, -3:9) == c_draw(API.rng_integers, Int64, 105, -3, 9)
-    @test reinterpret(Float32, flat(rand, ComplexF32)) == c_draw(API.rng_uniform, Float32, 210, 0, 1)
+    @test reinterpret(Float32, flat(rand, ComplexF32)) ==
+          c_draw(API.rng_uniform, Float32, 210, 0, 1)
     x = DavitArray{Float32}(undef, 5, 3)
-    @test vec(Array(Davit.uniform!(DavitRNG(42), x; low = -2, high = 3))) == c_draw(API.rng_uniform, Float32, 15, -2, 3)
+    @test vec(Array(Davit.uniform!(DavitRNG(42), x; low = -2, high = 3))) ==
+          c_draw(API.rng_uniform, Float32, 15, -2, 3)
     Davit.normal!(DavitRNG(42), x'; mean = 1, std = 2)
     @test vec(Array(x)') == c_draw(API.rng_normal, Float32, 15, 1, 2)
     @test rand!(Xoshiro(1), x) == rand!(Xoshiro(1), Array(x))
@@ -47,10 +49,12 @@ end
 
 host_case("scalar draws are the array draws, across blocks") do
     kinds = [
-        [(rand, T) for T in (Bool, Int8, UInt16, Int32, UInt64, Float16, Float32, Float64, ComplexF64)]
+        [(rand, T) for T in (Bool, Int8, UInt16, Int32, UInt64)]
+        [(rand, T) for T in (Float16, Float32, Float64, ComplexF64)]
         [(randn, T) for T in (Float16, Float32, Float64, ComplexF32)]
-        # The third and the fourth are retried about half of the time.
-        [(rand, r) for r in (1:6, Int8(-128):Int8(127), 0x00000000:0x80000000, -2^62:2^62, 0x00:typemax(UInt64))]
+        [(rand, range) for range in (1:6, Int8(-128):Int8(127), 0x00:typemax(UInt64))]
+        # These are retried about half of the time.
+        [(rand, range) for range in (0x00000000:0x80000000, -2^62:2^62)]
     ]
     for (draw, kind) in kinds
         one, many = seek(cpu_rng(), 3), seek(cpu_rng(), 3)
@@ -121,7 +125,8 @@ device_case("the default generator is one stream for all who hold it"; kernels =
     Davit.seed!(11)
     expected = Array(rand(copy(Davit.default_device_rng(device)), Float32, 5))
     one, other = Davit.default_device_rng(device), Davit.default_device_rng(device)
-    @test [rand(one, Float32); rand(other, Float32); Array(Davit.rand(2)); rand(one, Float32)] == expected
+    drawn = [rand(one, Float32); rand(other, Float32); Array(Davit.rand(2)); rand(one, Float32)]
+    @test drawn == expected
 end
 
 device_case("a shard is its block of the whole draw"; kernels = true) do device

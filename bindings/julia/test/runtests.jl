@@ -5,8 +5,8 @@ using Davit: API, Raw, CPUDevice, CUDADevice, get_device, get_device_type
 include("support.jl")
 
 const FILES = split("""
-    library devices arrays lifetime tasks random exchange structures sparse iterator kernels graphics
-    manual""")
+    library devices arrays lifetime tasks random exchange structures sparse iterator kernels
+    graphics manual""")
 
 for file in (isempty(ARGS) ? FILES : ARGS)
     start = ccall(:clock, Clong, ())

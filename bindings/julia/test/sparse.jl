@@ -2,10 +2,17 @@ sample_matrix() = sparse([1, 3], [2, 3], [5, 7], 3, 3)
 
 gpu_case("sparse arrays come back as they went") do gpu
     matrix = sample_matrix()
-    tree = (; matrix, empty = spzeros(Int, 3, 3), vector = sparsevec(Int32[4], [1.5], 9), wrapped = matrix')
+    tree = (;
+        matrix,
+        empty = spzeros(Int, 3, 3),
+        vector = sparsevec(Int32[4], [1.5], 9),
+        wrapped = matrix',
+    )
     moved = gpu(tree)
-    @test moved.matrix isa DavitSparseMatrix{Int,Int} && moved.vector isa DavitSparseVector{Float64,Int32}
-    @test (moved.matrix.format, moved.matrix.base, nnz(moved.matrix), nnz(moved.empty)) == (:csc, 1, 2, 0)
+    @test moved.matrix isa DavitSparseMatrix{Int,Int}
+    @test moved.vector isa DavitSparseVector{Float64,Int32}
+    @test (moved.matrix.format, moved.matrix.base, nnz(moved.matrix), nnz(moved.empty)) ==
+          (:csc, 1, 2, 0)
     @test moved.matrix.columns == matrix.colptr && nonzeros(moved.matrix) == [5, 7]
     @test issparse(moved.matrix) && get_device(moved) == gpu && sizeof(moved.vector) == 12
     @test occursin("with 2 stored entries on $gpu", repr(moved.matrix))
@@ -22,7 +29,8 @@ host_case("a sparse array on the CPU is not copied") do
     @test CPU(matrix) === matrix && get_device(matrix) == CPU
     halves = matrix / 2
     narrow = Davit.cpu_device(Float32)(halves)
-    @test narrow isa SparseMatrixCSC{Float32,Int} && narrow == halves && narrow.rowval === halves.rowval
+    @test narrow isa SparseMatrixCSC{Float32,Int}
+    @test narrow == halves && narrow.rowval === halves.rowval
 end
 
 device_case("wide indices are kept, and narrowing them is checked") do device
@@ -50,7 +58,8 @@ device_case("other formats keep their format and base") do device
     @test (back.format, back.base, get_device(back)) == (:csr, 0, CPU) && back.rows == [0, 1, 1, 2]
     Davit.validate(coo)
     @test code_of(() -> Davit.validate(coo; sorted = true)) == :invalid_argument
-    @test code_of(() -> Davit.validate(DavitSparseArray(:csr, (3, 2), parts...; base = 0))) == :out_of_range
+    @test code_of(() -> Davit.validate(DavitSparseArray(:csr, (3, 2), parts...; base = 0))) ==
+          :out_of_range
     @test code_of(() -> DavitSparseArray(:csr, (4, 3), parts...; base = 0)) == :invalid_argument
     @test_throws "must be :csc" DavitSparseArray(:ell, (3, 3), parts...)
     @test_throws "cannot be indexed" csr[1, 1]

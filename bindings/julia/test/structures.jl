@@ -48,7 +48,15 @@ end
 
 function parts_of(tree)
     layer, tied = tree.layers
-    return Any[layer.weight, layer.bias, tied.weight, tree.named, tree.table, tree.wrappers..., tree.leaves]
+    return Any[
+        layer.weight,
+        layer.bias,
+        tied.weight,
+        tree.named,
+        tree.table,
+        tree.wrappers...,
+        tree.leaves,
+    ]
 end
 
 host_case("a structure on the CPU stays as it is") do
@@ -79,9 +87,16 @@ end
 
 device_case("floats narrow only when the device asks"; kernels = true) do device
     weight = numbered(Float64, 2, 3)
-    tree = (; weight, tied = transpose(weight), scaled = Scaled(weight, 0.5), count = [2^40], wave = [1.0im])
+    tree = (;
+        weight,
+        tied = transpose(weight),
+        scaled = Scaled(weight, 0.5),
+        count = [2^40],
+        wave = [1.0im],
+    )
     moved = tree |> Davit.with_eltype(device, Float32)
-    @test eltype.((moved.weight, moved.tied, moved.count, moved.wave)) == (Float32, Float32, Int, ComplexF32)
+    @test eltype.((moved.weight, moved.tied, moved.count, moved.wave)) ==
+          (Float32, Float32, Int, ComplexF32)
     @test parent(moved.tied) === moved.weight && moved.weight == weight && moved.wave == [1im]
     @test moved.scaled.weight == 2 * weight && moved.scaled.scale === 0.5f0
     @test !isdefined(moved.scaled, :cache) && tree.scaled.weight isa Matrix{Float64}

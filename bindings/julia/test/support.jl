@@ -118,7 +118,11 @@ end
 function current_driver_context()
     getter, context = Ref(C_NULL), Ref(C_NULL)
     find = Libdl.dlsym(Libdl.dlopen("libcuda.so.1"), :cuGetProcAddress_v2)
-    @ccall $find("cuCtxGetCurrent"::Cstring, getter::Ptr{Cvoid}, 12000::Cint, 0::UInt64, C_NULL::Ptr{Cvoid})::Cint
-    @assert ccall(getter[], Cint, (Ptr{Cvoid},), context) == 0
+    ccall(
+        find, Cint, (Cstring, Ref{Ptr{Cvoid}}, Cint, UInt64, Ptr{Cvoid}),
+        "cuCtxGetCurrent", getter, 12000, 0, C_NULL,
+    )
+    get_current = getter[]
+    @assert ccall(get_current, Cint, (Ref{Ptr{Cvoid}},), context) == 0
     return context[]
 end

@@ -3,7 +3,7 @@ const ENOUGH_THREADS = "it needs julia --threads=4"
 device_case("finalizers keep up with four threads while another task collects") do device
     need(Threads.nthreads() >= 4, ENOUGH_THREADS)
     handles = live_handles()
-    function churn()
+    @noinline function churn()
         workers = map(1:4) do _
             Threads.@spawn for i in 1:10^4
                 x = i % 100 == 0 ? Davit.wrap([i]) : DavitArray{Float32}(undef, 16; device)
@@ -42,7 +42,8 @@ case("each task sees its own device and error, on whichever thread") do
                 error
             end
             pause()
-            get_device(x) == Davit.device() == device && occursin("$(-1000 - number)", failure.message)
+            is_own_error = occursin("$(-1000 - number)", failure.message)
+            is_own_error && get_device(x) == Davit.device() == device
         end
         return is_own && Davit.current_scope() === nothing, length(threads)
     end
@@ -62,6 +63,8 @@ end
 host_case("tasks that share a default generator never repeat each other") do
     rng = Random.seed!(Davit.default_device_rng(CPU), 7)
     expected = rand(copy(rng), UInt64, 4 * 1100)
-    draws = [Threads.@spawn [[rand(rng, UInt64) for _ in 1:1000]; rand(rng, UInt64, 100)] for _ in 1:4]
+    draws = [
+        Threads.@spawn [[rand(rng, UInt64) for _ in 1:1000]; rand(rng, UInt64, 100)] for _ in 1:4
+    ]
     @test sort(reduce(vcat, fetch.(draws))) == sort(expected)
 end

@@ -7,7 +7,8 @@ A strided array in the library's memory, on a GPU or the CPU. The constructors a
 memory; [`wrap`](@ref) shares it.
 
 `device` is a device, a context, or any object whose context to use. By default it is that of the
-`DavitArray` being copied, else this task's. `memory` is `:host`, `:device`, `:pinned` or `:managed`.
+`DavitArray` being copied, else this task's. `memory` is `:host`, `:device`, `:pinned` or
+`:managed`.
 
 Julia's axes are C's in reverse, so an array of size `(2, 3)` has the shape `[3, 2]` in other
 languages, and the same bytes.
@@ -145,7 +146,9 @@ end
 
 A new `DavitArray` whose elements are all the same.
 """
-fill(value, dims...; options...) = fill!(DavitArray{typeof(value)}(undef, dims...; options...), value)
+function fill(value, dims...; options...)
+    return fill!(DavitArray{typeof(value)}(undef, dims...; options...), value)
+end
 
 "See [`fill`](@ref)."
 zeros(::Type{T}, dims...; options...) where {T} = fill(zero(T), dims...; options...)

@@ -94,7 +94,10 @@ for (D, S) in (
     end
 end
 
-function Base.copyto!(destination::HostDestination, source::Base.ReshapedArray{<:Any,<:Any,<:DavitArray})
+function Base.copyto!(
+    destination::HostDestination,
+    source::Base.ReshapedArray{<:Any,<:Any,<:DavitArray},
+)
     return copyto!(destination, parent(source))
 end
 

@@ -22,7 +22,9 @@ function check_scalar_access(x::DavitArray)
                          Davit.@allowscalar."))
 end
 
-is_host_accessible(x::DavitArray{T}) where {T} = x.memory != Raw.DAVIT_MEMORY_DEVICE && sizeof(T) > 0
+function is_host_accessible(x::DavitArray{T}) where {T}
+    return x.memory != Raw.DAVIT_MEMORY_DEVICE && sizeof(T) > 0
+end
 
 function offset_of(x::DavitArray{<:Any,N}, indices::Dims{N}) where {N}
     return sum(map((index, stride) -> (index - 1) * stride, indices, x.strides); init = 0)
@@ -71,7 +73,9 @@ function Base.getindex(x::DavitArray, indices::StridedIndex...)
 end
 
 function Base.setindex!(x::DavitArray, values, indices::StridedIndex...)
-    is_scalar(indices) && return invoke(setindex!, Tuple{AbstractArray,Any,Vararg{Any}}, x, values, indices...)
+    if is_scalar(indices)
+        return invoke(setindex!, Tuple{AbstractArray,Any,Vararg{Any}}, x, values, indices...)
+    end
     Base.setindex_shape_check(values, Base.index_lengths(to_indices(x, indices)...)...)
     if length(indices) == 1
         with_flat(flat -> copyto!(view(flat, indices...), values), x)

@@ -21,7 +21,7 @@ memory_owner(x::Vector) = reshape(x, length(x), 1)
 memory_owner(x::Array) = x
 memory_owner(x::AbstractArray) = memory_owner(parent(x))
 
-"A `DavitArray` of `x`'s memory. Unless it `is_lasting`, the caller keeps `x` alive while it is used."
+"A `DavitArray` of `x`'s memory. Unless it `is_lasting`, the caller must keep `x` alive for it."
 shared_view(x::DavitArray, is_lasting::Bool) = x
 shared_view(x::RangeView, is_lasting::Bool) = view(shared_view(parent(x), is_lasting), x.indices...)
 
@@ -36,7 +36,8 @@ end
 
 function shared_view(x::HostStrided, is_lasting::Bool)
     owner = is_lasting ? memory_owner(x) : nothing
-    handle = GC.@preserve x wrap_host(Ptr{Cvoid}(pointer(x)), dtype(eltype(x)), c_order(size(x)), owner)
+    type, shape = dtype(eltype(x)), c_order(size(x))
+    handle = GC.@preserve x wrap_host(Ptr{Cvoid}(pointer(x)), type, shape, owner)
     return DavitArray{eltype(x),ndims(x)}(handle)
 end
 
@@ -83,8 +84,8 @@ end
     unsafe_wrap(DavitArray, address::Ptr{T}, dims; owner, strides, device, memory, readonly, stream)
 
 An array of memory that another library owns, such as a `CuArray`'s. `owner` is kept alive while the
-memory is in use. The device and kind of memory are found from the address unless they are given. The
-data counts as ready after all that `stream` now holds.
+memory is in use. The device and kind of memory are found from the address unless they are given.
+The data counts as ready after all that `stream` now holds.
 """
 function Base.unsafe_wrap(
     ::Type{<:DavitArray},
@@ -110,7 +111,8 @@ end
     unsafe_wrap(Array, x::DavitArray)
 
 An `Array` that shares the memory of a contiguous, writable array in host, pinned or managed memory,
-and keeps it alive. The call waits for the work queued on `x`; after queueing more, `synchronize(x)`.
+and keeps it alive. The call waits for the work queued on `x`; after queueing more,
+`synchronize(x)`.
 """
 function Base.unsafe_wrap(::Type{<:Array}, x::DavitArray{T}) where {T}
     iscontiguous(x) && sizeof(T) > 0 ||
@@ -144,7 +146,8 @@ function borrow(
     stream::Union{Stream,Nothing} = nothing,
 ) where {T}
     flags = flag_if(write, Raw.DAVIT_BORROW_WRITE) | flag_if(host, Raw.DAVIT_BORROW_HOST)
-    address, loan = API.tensor_borrow(x.handle, flags, host ? NO_HANDLE : stream_for(stream, x.handle))
+    user = host ? NO_HANDLE : stream_for(stream, x.handle)
+    address, loan = API.tensor_borrow(x.handle, flags, user)
     try
         return f(Ptr{T}(address))
     finally

@@ -5,8 +5,8 @@ const StridedIndex = Union{Integer,Colon,AbstractRange{<:Integer}}
 """
     as_strided(x, dims, strides; offset = 0, readonly = false)
 
-Any view of an array's memory. Strides and the offset from `x`'s first element count elements. A view
-that leaves the memory is refused.
+Any view of an array's memory. Strides and the offset from `x`'s first element count elements. A
+view that leaves the memory is refused.
 """
 function as_strided(
     x::DavitArray{T},
@@ -16,7 +16,8 @@ function as_strided(
     readonly::Bool = false,
 ) where {T,N}
     flags = flag_if(readonly, Raw.DAVIT_TENSOR_READ_ONLY)
-    return DavitArray{T,N}(API.tensor_view(x.handle, c_order(dims), c_order(strides), offset, flags))
+    handle = API.tensor_view(x.handle, c_order(dims), c_order(strides), offset, flags)
+    return DavitArray{T,N}(handle)
 end
 
 "A view that cannot be written to, by Davit or by a library that heeds DLPack's flag."
@@ -79,7 +80,9 @@ end
 
 function Base.reinterpret(::typeof(reshape), ::Type{T}, x::DavitArray{S}) where {T,S}
     sizeof(T) == sizeof(S) && return reinterpret(T, x)
-    sizeof(T) < sizeof(S) && return reinterpret(T, as_strided(x, (1, size(x)...), (1, strides(x)...)))
+    if sizeof(T) < sizeof(S)
+        return reinterpret(T, as_strided(x, (1, size(x)...), (1, strides(x)...)))
+    end
     size(x, 1) * sizeof(S) == sizeof(T) ||
         throw(ArgumentError("the first axis has $(size(x, 1)) of $S, which is not one $T"))
     joined = reinterpret(T, x)

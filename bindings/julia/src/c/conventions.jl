@@ -5,8 +5,9 @@ function describe(@nospecialize(info))
     fields = Pair{Symbol,Any}[]
     for name in fieldnames(typeof(info))[2:end]
         value = getfield(info, name)
-        is_truth = startswith(String(name), r"is_|supports_")
-        push!(fields, name => value isa Cstring ? API.text_of(value) : is_truth ? value != 0 : value)
+        value isa Cstring && (value = API.text_of(value))
+        startswith(String(name), r"is_|supports_") && (value = value != 0)
+        push!(fields, name => value)
     end
     return (; fields...)
 end

@@ -27,7 +27,8 @@ has_code(error, code::Symbol) = error isa DavitError && error.code === code
     throw(DavitError(Symbol(lowercase(name)), message, driver_code))
 end
 
-# Returns only if the call is worth repeating: dead arrays hold their memory until they are collected.
+# Returns only if the call is worth repeating: dead arrays hold their memory until they are
+# collected.
 @noinline function recover(failure::Ptr{Raw.davit_error}, attempt::Int)
     is_short = Raw.davit_error_code(failure) == Raw.DAVIT_ERROR_OUT_OF_MEMORY
     is_short && attempt <= 2 || throw_failure(failure)

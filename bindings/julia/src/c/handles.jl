@@ -23,6 +23,9 @@ handle_of(handle::Handle) = handle
 handle_of(::Nothing) = NO_HANDLE
 handle_of(value::UInt64) = Handle(value)
 
+"The number that C knows an object by. The caller keeps the object alive while that is in use."
+handle_value(object) = UInt64(handle_of(object).value)
+
 "Gives up a handle now. It may be stale already, after an early free or the close of its context."
 function release!(handle::Handle)
     handle.is_owned || return nothing
@@ -49,3 +52,4 @@ abstract type Resource end
 
 handle_of(resource::Resource) = resource.handle
 Base.broadcastable(resource::Resource) = Ref(resource)
+Base.show(io::IO, x::Resource) = print(io, nameof(typeof(x)), "(", repr(handle_value(x)), ")")

@@ -111,7 +111,8 @@ macro library_call(signature)
     types = [esc(parameter.args[2]) for parameter in parameters]
     held = [gensym(parameter.args[1]) for parameter in parameters]
     passed = [gensym(parameter.args[1]) for parameter in parameters]
-    hold = [:($h = Base.cconvert($T, $(esc(p.args[1])))) for (h, T, p) in zip(held, types, parameters)]
+    given = [esc(parameter.args[1]) for parameter in parameters]
+    hold = [:($h = Base.cconvert($T, $g)) for (h, T, g) in zip(held, types, given)]
     pass = [:($p = Base.unsafe_convert($T, $h)) for (p, T, h) in zip(passed, types, held)]
     slot = Ref(C_NULL)
     return quote

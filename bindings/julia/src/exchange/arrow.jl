@@ -6,8 +6,8 @@ const ArrowColumn = Union{Raw.ArrowArray,Raw.ArrowDeviceArray}
     to_arrow(x; host = false, may_copy = false, stream) -> schema, array
 
 Exports an array as `Ref`s to an `ArrowSchema` and an `ArrowDeviceArray`, or with `host` a plain
-`ArrowArray`. A vector becomes a primitive column, and more axes an `arrow.fixed_shape_tensor` with a
-row for each index of the last. `may_copy` copies a layout that Arrow cannot describe.
+`ArrowArray`. A vector becomes a primitive column, and more axes an `arrow.fixed_shape_tensor` with
+a row for each index of the last. `may_copy` copies a layout that Arrow cannot describe.
 
 Each struct must be released once, by its consumer or by [`release_arrow!`](@ref).
 """
@@ -29,9 +29,9 @@ end
 """
     from_arrow(schema, array; may_copy = false, stream)
 
-Imports a column with no nulls as a read-only array. Each argument is a `Ref` or `Ptr` to the struct.
-On success the array is moved out of its struct; the schema stays the caller's. `may_copy` copies
-bit-packed booleans and misaligned values instead of refusing them.
+Imports a column with no nulls as a read-only array. Each argument is a `Ref` or `Ptr` to the
+struct. On success the array is moved out of its struct; the schema stays the caller's. `may_copy`
+copies bit-packed booleans and misaligned values instead of refusing them.
 """
 function from_arrow(
     schema::Ref{Raw.ArrowSchema},

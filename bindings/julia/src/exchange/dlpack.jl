@@ -37,7 +37,10 @@ the default stream.
 
 On success Davit calls the deleter, once. After an error the tensor is still the caller's.
 """
-function from_dlpack(managed::Ptr{Raw.DLManagedTensorVersioned}; stream::Union{Stream,Nothing} = nothing)
+function from_dlpack(
+    managed::Ptr{Raw.DLManagedTensorVersioned};
+    stream::Union{Stream,Nothing} = nothing,
+)
     return DavitArray(API.dlpack_import(managed, stream))
 end
 

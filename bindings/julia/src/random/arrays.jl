@@ -3,7 +3,13 @@
 "The size of a whole draw, and the index in it of a block's first element."
 const Shard = Tuple{Tuple{Vararg{Integer}},Tuple{Vararg{Integer}}}
 
-function draw_into!(draw, rng::DavitRNG, x::AbstractArray, shard::Union{Shard,Nothing}, parameters...)
+function draw_into!(
+    draw,
+    rng::DavitRNG,
+    x::AbstractArray,
+    shard::Union{Shard,Nothing},
+    parameters...,
+)
     can_wrap(x) || throw(ArgumentError("a $(typeof(x)) is not strided memory of an isbits type"))
     eltype(x) <: Convertible || throw(ArgumentError("Davit does not draw $(eltype(x))"))
     with_view(target -> draw_tensor!(draw, handle_of(rng), target.handle, shard, parameters...), x)
@@ -19,7 +25,9 @@ function draw_tensor!(draw, rng::Handle, tensor::Handle, (whole, first)::Shard, 
         throw(DimensionMismatch("a shard of the size $whole cannot start at $first"))
     shape, origin = c_order(whole), c_order(first .- 1)
     GC.@preserve shape origin begin
-        shard = Raw.davit_shard(; shape = pointer(shape), origin = pointer(origin), rank = length(shape))
+        shard = Raw.davit_shard(;
+            shape = pointer(shape), origin = pointer(origin), rank = length(shape),
+        )
         return draw(rng, tensor, parameters..., shard, stream_for(nothing, tensor))
     end
 end
@@ -67,7 +75,10 @@ library_draw(::Sampler, ::Type) = nothing
 library_draw(::SamplerType{T}, ::Type{T}) where {T<:LibraryInteger} = bits!
 library_draw(::SamplerType{Bool}, ::Type{Bool}) = (rng, x) -> bernoulli!(rng, x, 0.5)
 library_draw(::SamplerTrivial{CloseOpen01{T}}, ::Type{T}) where {T<:RealFloat} = uniform!
-library_draw(sampler::RangeSampler{T}, ::Type{T}) where {T} = (rng, x) -> integers!(rng, x, sampler.range)
+
+function library_draw(sampler::RangeSampler{T}, ::Type{T}) where {T}
+    return (rng, x) -> integers!(rng, x, sampler.range)
+end
 
 function library_draw(::SamplerType{T}, ::Type{T}) where {T<:DrawnComplex}
     return (rng, x) -> with_parts(parts -> uniform!(rng, parts), x)

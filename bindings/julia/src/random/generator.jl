@@ -126,5 +126,6 @@ end
 function Base.show(io::IO, rng::DavitRNG)
     (; seed, sequence, position) = state_of(rng)
     device = device_holding(rng.handle)
-    return print(io, "DavitRNG($seed; sequence = $sequence, device = $device) at position $position")
+    print(io, "DavitRNG($seed; sequence = $sequence, device = $device)")
+    return print(io, " at position ", position)
 end

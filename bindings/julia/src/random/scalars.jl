@@ -29,8 +29,8 @@ draw!(::Normal, rng::DavitRNG, values::Vector) = normal!(rng, values)
 draw!(range::UnitRange, rng::DavitRNG, values::Vector) = integers!(rng, values, range)
 
 @noinline function draw_from(start::RandomState, kind, ::Type{T}, count::Int) where {T}
-    rng = skip(DavitRNG(start.seed; start.sequence, device = handle_of(CPUDevice())), start.position)
-    values = draw!(kind, rng, Vector{T}(undef, count))
+    rng = DavitRNG(start.seed; start.sequence, device = handle_of(CPUDevice()))
+    values = draw!(kind, skip(rng, start.position), Vector{T}(undef, count))
     release!(rng.handle)
     return values
 end
@@ -61,9 +61,11 @@ end
     return first(block.values)
 end
 
+is_same_stream(a::RandomState, b::RandomState) = a.seed == b.seed && a.sequence == b.sequence
+
 @inline function value_at(rng::DavitRNG, kind, ::Type{T}, state::RandomState) where {T}
     block = rng.blocks[slot_of(kind, T)]
-    if block isa Block{T} && block.start.seed == state.seed && block.start.sequence == state.sequence
+    if block isa Block{T} && is_same_stream(block.start, state)
         index = (state.position - block.start.position) ÷ words_of(T)
         index < length(block.values) && return @inbounds block.values[index+1]
     end

@@ -9,10 +9,11 @@ function converted(::Type{T}, ::Type{F}) where {T<:DrawnComplex,F}
     return F <: Union{Float32,Float64} ? Complex{F} : T
 end
 
-function stays(@nospecialize(x::AbstractArray), device::AbstractDevice)
+function stays(x::AbstractArray, device::AbstractDevice)
     source = innermost(x)
     is_pinned = source isa DavitArray && source.memory == Raw.DAVIT_MEMORY_PINNED
-    return converted(eltype(x), eltype(device)) === eltype(x) && !is_pinned && device_of_leaf(x) == device
+    keeps_type = converted(eltype(x), eltype(device)) === eltype(x)
+    return keeps_type && !is_pinned && device_of_leaf(x) == device
 end
 
 # A stream must be of the destination's context, or of one that all the sources share.
@@ -23,41 +24,40 @@ function batch_stream(place::Handle, sources::Vector{Handle})
     return is_one_context ? stream_for(nothing, first(sources)) : NO_HANDLE
 end
 
-function transfer(arrays::Vector{Any}, place::Handle, type::Type, flags::UInt32)
-    isempty(arrays) && return Any[]
-    sources = Any[readable(eltype(x), x) for x in arrays]
-    views = GC.@preserve sources Handle[shared_view(x, false).handle for x in sources]
-    try
-        stream = batch_stream(place, views)
-        wanted = type === Nothing ? Raw.DAVIT_DTYPE_SAME : dtype(type)
-        memory = Raw.DAVIT_MEMORY_DEFAULT
-        results = GC.@preserve sources API.tensor_to_batch(views, place, memory, wanted, flags, stream)
-        return Any[
-            fresh(DavitArray{converted(eltype(x), real_type(type)),ndims(x)}, result)
-            for (x, result) in zip(sources, results)
-        ]
-    finally
-        foreach((x, view) -> x isa DavitArray || release!(view), sources, views)
+temporary_handle(x::AbstractArray) = shared_view(x, false).handle
+movable(x::AbstractArray) = readable(eltype(x), x)
+
+function arrived(::AbstractArray{T,N}, handle::Handle, ::AbstractDevice{F}) where {T,N,F}
+    return fresh(DavitArray{converted(T, F),N}, handle)
+end
+
+function transfer!(nodes::Vector{Node}, device::AbstractDevice, type::UInt32, flags::UInt32)
+    isempty(nodes) && return nothing
+    place, sources = place_for(device), Any[movable(node.value) for node in nodes]
+    GC.@preserve sources begin
+        views = Handle[temporary_handle(x) for x in sources]
+        try
+            stream, memory = batch_stream(place, views), Raw.DAVIT_MEMORY_DEFAULT
+            flags |= Raw.DAVIT_COPY_ALWAYS
+            results = API.tensor_to_batch(views, place, memory, type, flags, stream)
+            for index in eachindex(nodes)
+                nodes[index].result = arrived(sources[index], results[index], device)
+            end
+        finally
+            for index in eachindex(views)
+                sources[index] isa DavitArray || release!(views[index])
+            end
+        end
     end
 end
 
-real_type(::Type{T}) where {T} = T
-real_type(::Type{Complex{T}}) where {T} = T
-
 "Sets each node's result to a new `DavitArray` on the device."
-function move_dense!(nodes::Vector{Node}, device::AbstractDevice)
-    F, place = eltype(device), place_for(device)
+function move_dense!(nodes::Vector{Node}, device::AbstractDevice{F}) where {F}
+    F === Nothing && return transfer!(nodes, device, Raw.DAVIT_DTYPE_SAME, UInt32(0))
     # The library's flag covers real floats alone.
-    is_complex(node) = (T = eltype(node.value); T <: Complex && converted(T, F) !== T)
-    real_flags = Raw.DAVIT_COPY_ALWAYS | flag_if(F !== Nothing, Raw.DAVIT_COPY_FLOATS_ONLY)
-    complex_nodes, other_nodes = filter(is_complex, nodes), filter(!is_complex, nodes)
-    for (group, type, flags) in (
-        (other_nodes, F, real_flags),
-        (complex_nodes, isempty(complex_nodes) ? Nothing : Complex{F}, Raw.DAVIT_COPY_ALWAYS),
-    )
-        results = transfer(Any[node.value for node in group], place, type, flags)
-        foreach((node, result) -> node.result = result, group, results)
-    end
+    is_complex(node) = converted(ComplexF64, F) === Complex{F} && eltype(node.value) <: DrawnComplex
+    transfer!(filter(!is_complex, nodes), device, dtype(F), Raw.DAVIT_COPY_FLOATS_ONLY)
+    return transfer!(filter(is_complex, nodes), device, dtype(Complex{F}), UInt32(0))
 end
 
 "Tells of each array whether another of them has its storage."
@@ -97,7 +97,11 @@ function parent_node(walk::Walk, node::Node)
 end
 
 is_changed(node::Union{Node,Nothing}) = node !== nothing && node.result !== nothing
-outcome(node::Node, child::Int) = is_changed(node.children[child]) ? node.children[child].result : node.parts[child]
+
+function outcome(node::Node, position::Int)
+    child = node.children[position]
+    return is_changed(child) ? child.result : node.parts[position]
+end
 
 function finish!(walk::Walk, node::Node, device::AbstractDevice)
     x = node.value

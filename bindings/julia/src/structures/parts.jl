@@ -11,7 +11,9 @@ Whether a value in a structure is kept as it is, with nothing inside it looked a
 holds for numbers, text, ranges, sets, streams and other libraries' generators. Add a method to keep
 a type of your own where it is.
 """
-isleaf(@nospecialize(x)) = x isa Union{Plain,Code,Machinery} && !(x isa DavitRNG)
+isleaf(@nospecialize(x)) = false
+isleaf(@nospecialize(x::Union{Plain,Code,Machinery})) = true
+isleaf(::DavitRNG) = false
 
 "Whether a value is an array of plain elements, which moves as one piece."
 is_dense(@nospecialize(x)) = false

@@ -1,5 +1,6 @@
-# Rebuilds a struct around fields of other types. Like deepcopy it runs no constructor, since one may
-# compute with its arguments or give them another meaning. The type's parameters follow the fields.
+# Rebuilds a struct around fields of other types. Like deepcopy it runs no constructor, since one
+# may compute with its arguments or give them another meaning. The type's parameters follow the
+# fields.
 
 const Bindings = IdDict{TypeVar,Any}
 
@@ -46,7 +47,7 @@ function type_around(@nospecialize(x), changed::Vector{Pair{Int,DataType}})
         end
     end
     isempty(bindings) && return type
-    parameters = map((name, old) -> get(bindings, name, old), [general.parameters...], [type.parameters...])
+    parameters = map((name, old) -> get(bindings, name, old), general.parameters, type.parameters)
     try
         return type.name.wrapper{parameters...}
     catch error

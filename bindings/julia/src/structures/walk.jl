@@ -19,8 +19,8 @@ end
 struct Walk
     # Children before their parents.
     nodes::Vector{Node}
-    # By address, since hashing an immutable value visits all of it. Passing such a value on may copy
-    # it, so its address is taken in the vector of parts that holds it.
+    # By address, since hashing an immutable value visits all of it. Passing such a value on may
+    # copy it, so its address is taken in the vector of parts that holds it.
     seen::Dict{Ptr{Cvoid},Node}
 end
 
