@@ -31,7 +31,7 @@ void try_as_dtype(const std::string &text) {
   davit_dtype dtype = 0;
   const char *name = nullptr;
   if (!refusal(davit_dtype_parse(text.c_str(), &dtype)).empty()) return;
-  require_ok(davit_dtype_name(dtype, &name));
+  require_ok(davit_dtype_get_name(dtype, &name));
   REQUIRE(shouted(text.c_str()).find(shouted(name).substr(2, std::string_view(name).size())) !=
           std::string::npos);
 }
