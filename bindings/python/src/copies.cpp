@@ -41,6 +41,29 @@ nb::object read_bytes(const Tensor &tensor, nb::handle stream) {
   return bytes;
 }
 
+template <class Number>
+Number read_as(const Tensor &tensor, davit_dtype dtype) {
+  const Tensor wide = make<Tensor>(davit_tensor_to, tensor, make<Device>(davit_device_find, "cpu"),
+                                   DAVIT_MEMORY_DEFAULT, dtype, 0U, 0U);
+  Number number{};
+  call(davit_tensor_read, wide, &number, static_cast<int64_t>(sizeof number), 0U);
+  return number;
+}
+
+nb::object item(const Tensor &tensor) {
+  const davit_tensor_info info = info_of(tensor);
+  if (info.element_count != 1)
+    refuse_value("the tensor has " + std::to_string(info.element_count) +
+                 " elements, but must have one to be a number");
+  const std::string_view type = dtype_name(info.dtype);
+  if (type == "bool") return nb::bool_(read_as<uint8_t>(tensor, DAVIT_BOOL) != 0);
+  if (type.starts_with("int")) return nb::int_(read_as<int64_t>(tensor, DAVIT_INT64));
+  if (type.starts_with("uint")) return nb::int_(read_as<uint64_t>(tensor, DAVIT_UINT64));
+  if (!type.starts_with("complex")) return nb::float_(read_as<double>(tensor, DAVIT_FLOAT64));
+  const auto number = read_as<Py_complex>(tensor, DAVIT_COMPLEX128);
+  return nb::handle(&PyComplex_Type)(number.real, number.imag);
+}
+
 Tensor to(const Tensor &source, nb::handle device, nb::handle dtype, nb::handle memory, bool copy,
           bool contiguous, bool non_blocking, nb::handle stream) {
   Work work(stream);
@@ -82,6 +105,13 @@ void define_copies(nb::module_ &module, TensorClass &tensor) {
            "Sets the elements, in row-major order, from bytes.")
       .def("tobytes", read_bytes, nb::kw_only(), optional("stream"),
            "The elements, in row-major order.")
+      .def("item", item, "The only element, as a Python number.")
+      // Without these, float() and int() would read the tensor's buffer as text.
+      .def("__float__", [](const Tensor &self) { return nb::float_(nb::handle(item(self))); })
+      .def("__int__", [](const Tensor &self) { return nb::int_(nb::handle(item(self))); })
+      .def("__complex__",
+           [](const Tensor &self) { return nb::handle(&PyComplex_Type)(item(self)); })
+      .def("__bool__", [](const Tensor &self) { return is_true(item(self)); })
       .def("to", to, optional("device"), optional("dtype"), nb::kw_only(), optional("memory"),
            "copy"_a = false, "contiguous"_a = false, "non_blocking"_a = false, optional("stream"),
            "The values on a device and in a type; a view, if nothing has to change.")

@@ -117,6 +117,9 @@ void define_device(nb::module_ &module) {
           "__eq__", [](const Device &self, const Device &other) { return self == other; },
           nb::is_operator())
       .def("__hash__", [](const Device &self) -> davit_handle { return self; })
+      .def("__getstate__", [](const Device &self) { return describe(self).id; })
+      .def("__setstate__",
+           [](Device *self, const nb::str &id) { new (self) Device(to_device(id)); })
       .def("__str__", [](const Device &self) { return describe(self).id; })
       .def("__repr__",
            [](const Device &self) { return nb::str("device('{}')").format(describe(self).id); });

@@ -167,3 +167,7 @@ def test_errors_have_a_usual_type_and_their_code(call, kind, code):
     error = pickle.loads(pickle.dumps(caught.value))
     assert isinstance(error, davit.Error)
     assert (error.code, error.driver_code, str(error)) == (code, 0, str(caught.value))
+
+
+def test_a_device_pickles(device):
+    assert pickle.loads(pickle.dumps(device)) == device

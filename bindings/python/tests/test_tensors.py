@@ -196,3 +196,17 @@ def test_every_object_prints_what_it_is():
     assert repr(davit.Event("cpu")) == "Event(device='cpu')"
     assert repr(tensor.device.info).startswith("DeviceInfo(id='cpu', name=")
     assert repr(davit.backends()[0]) == "BackendInfo(name='cpu', device_count=1, reason='')"
+
+
+@pytest.mark.parametrize("value", [True, -3, (1 << 64) - 1, 1.5, 2 - 1j])
+def test_one_element_is_a_number(value, device):
+    tensor = davit.asarray([value], device=device)
+    assert (type(tensor.item()), tensor.item()) == (type(value), value)
+    assert type(value)(tensor[0]) == value
+
+
+def test_a_tensor_is_never_read_as_text():
+    assert (int(davit.asarray(b"7")), float(davit.full((), 2.5, "bfloat16", "cpu"))) == (55, 2.5)
+    for convert in (int, float, bool):
+        with pytest.raises(ValueError, match="2 elements"):
+            convert(davit.asarray(b"12"))
