@@ -15,6 +15,16 @@ rust_examples = custom_target(
   build_always_stale: true,
   build_by_default: true,
 )
+# For tests/polyglot.
+rust_relay = custom_target(
+  'rust-relay',
+  output: 'librust_relay.so',
+  command: [cargo_build, '--outputs', '@OUTPUT@', '--', cargo, 'build', '--package=davit-relay'],
+  env: rust_link_env,
+  depends: davit_lib,
+  build_always_stale: true,
+  build_by_default: true,
+)
 
 # The tests have every feature, and so open the library at run time.
 cargo_test = ['test', '--package=davit', '--all-features']

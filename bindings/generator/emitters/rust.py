@@ -34,7 +34,7 @@ def _declarations() -> str:
 
 
 def _formatted(text: str) -> str:
-    return _run(["rustfmt", "--edition=2024"], text)
+    return _run(["rustfmt", "--edition=2024"], text).lstrip()
 
 
 def _facts(api: Api) -> str:

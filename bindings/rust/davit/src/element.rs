@@ -116,7 +116,11 @@ impl Dtype {
 /// Its name: "float32", "float8_e4m3fn".
 impl fmt::Display for Dtype {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&api().and_then(|api| api.dtype_get_name(*self)).unwrap_or_else(|_| format!("{self:?}")))
+        f.pad(
+            &api()
+                .and_then(|api| api.dtype_get_name(*self))
+                .unwrap_or_else(|_| format!("{self:?}")),
+        )
     }
 }
 

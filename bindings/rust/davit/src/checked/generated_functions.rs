@@ -1,6 +1,5 @@
 // Generated from include/davit by ./dev generate. Do not edit.
 
-
 #![allow(clippy::not_unsafe_ptr_arg_deref, clippy::too_many_arguments)]
 #![allow(clippy::undocumented_unsafe_blocks)]
 

@@ -98,7 +98,8 @@ impl Rng {
                 return Ok(value);
             }
             let index = state.position.div_ceil(words_of::<T>());
-            match (shortcut.is_some() && self.buffer.bits_of::<T>(index).is_none(), words_of::<T>()) {
+            match (shortcut.is_some() && self.buffer.bits_of::<T>(index).is_none(), words_of::<T>())
+            {
                 (true, 1) => self.buffer.refill::<u32>(rng, state, Request::Bits)?,
                 (true, _) => self.buffer.refill::<u64>(rng, state, Request::Bits)?,
                 (false, _) => self.buffer.refill::<T>(rng, state, request)?,
