@@ -4,6 +4,7 @@ old_library = shared_module('old_davit', 'test/old_library.c')
 julia_options = ['--startup-file=no', '--project=' + meson.current_source_dir()]
 # Compiling is most of the time that the tests take.
 julia_options += ['--optimize=0', '--compile=min']
+julia_groups = {'calls': [], 'loops': ['--compile=yes']}
 # Meson's suffix for private folders, which a bundle leaves out. Julia adds its own after the colon.
 julia_depot = meson.current_build_dir() / 'depot.p:'
 
@@ -30,16 +31,18 @@ foreach name : get_option('julia')
     if get_option('examples')
       env.set('DAVIT_TEST_C_EXAMPLES', fs.parent(quick_start_c.full_path()))
     endif
-    test(
-      label + '-' + driver,
-      julia,
-      args: [julia_options, '--threads=4', files('test/runtests.jl')],
-      env: env,
-      depends: [julia_needs, driver == 'stand-in' ? stand_in_targets : []],
-      protocol: 'tap',
-      suite: ['julia', label, driver],
-      timeout: 900,
-    )
+    foreach group, options : julia_groups
+      test(
+        '-'.join(label, group, driver),
+        julia,
+        args: [julia_options, options, '--threads=4', files('test/runtests.jl'), group],
+        env: env,
+        depends: [julia_needs, driver == 'stand-in' ? stand_in_targets : []],
+        protocol: 'tap',
+        suite: ['julia', label, driver],
+        timeout: 900,
+      )
+    endforeach
   endforeach
 endforeach
 

@@ -191,7 +191,7 @@ class _Wrapper:
         if not function.is_fallible:
             opening, closing = ("text_of(", ")") if function.result == TEXT else ("", "")
             return [*self.inputs, *_call(f"return {opening}{raw}", self.arguments, closing)]
-        # A call that takes a handle away, or that acts on the thread alone, may act though it fails.
+        # A call that takes a handle away, or acts on the thread alone, may act though it fails.
         takes_handle = any(p.is_consumed and _is_handle(p.type) for p in function.parameters)
         macro = "@check" if takes_handle or not function.parameters else "@check_retrying"
         depth = 1 + bool(self.list_block) + bool(self.preserved)

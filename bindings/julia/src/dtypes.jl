@@ -45,7 +45,8 @@ is_storable(::Type{T}) where {T} = isbitstype(T) && 0 < sizeof(T) <= typemax(UIn
 
 function check_whole_bytes(::Type{T}) where {T}
     sizeof(T) > 0 && return nothing
-    throw(ArgumentError("$(API.dtype_get_name(dtype(T))) is not whole bytes: reinterpret it as UInt8"))
+    name = API.dtype_get_name(dtype(T))
+    throw(ArgumentError("$name is not whole bytes: reinterpret it as UInt8"))
 end
 
 """

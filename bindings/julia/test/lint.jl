@@ -32,7 +32,8 @@ end
 
 # A misspelt name would otherwise show only when its line runs.
 undefined(node::Expr) = mapreduce(undefined, vcat, node.args; init = GlobalRef[])
-undefined(name::GlobalRef) = isdefined(name.mod, name.name) ? GlobalRef[] : [name]
+is_known(name::GlobalRef) = isdefined(name.mod, name.name) || startswith(String(name.name), '#')
+undefined(name::GlobalRef) = is_known(name) ? GlobalRef[] : [name]
 undefined(_) = GlobalRef[]
 
 for owner in modules, name in names(owner; all = true)

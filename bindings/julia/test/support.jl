@@ -120,7 +120,7 @@ function current_driver_context()
     find = Libdl.dlsym(Libdl.dlopen("libcuda.so.1"), :cuGetProcAddress_v2)
     ccall(
         find, Cint, (Cstring, Ref{Ptr{Cvoid}}, Cint, UInt64, Ptr{Cvoid}),
-        "cuCtxGetCurrent", getter, 12000, 0, C_NULL,
+        "cuCtxGetCurrent", getter, 4000, 0, C_NULL,
     )
     get_current = getter[]
     @assert ccall(get_current, Cint, (Ref{Ptr{Cvoid}},), context) == 0

@@ -76,17 +76,21 @@ function copy_between!(destination, to::Integer, source, from::Integer, count::I
     return destination
 end
 
+copy_all!(destination, source) = copy_between!(destination, 1, source, 1, length(source))
+
 const HostDestination = Union{Array,SubArray{<:Any,<:Any,<:Array}}
 
+# To take any array would be ambiguous with every package that copies its own to any array.
+const BaseArray = Union{Array,BitArray,AbstractRange,Base.ReshapedArray,Base.ReinterpretArray}
+const BaseView = Union{SubArray,Transposed,PermutedDimsArray}
+
 for (D, S) in (
-    (DavitArray, AbstractArray),
+    (DavitArray, Union{DavitArray,BaseArray,BaseView}),
     (HostDestination, DavitArray),
     (HostDestination, WrappedDavitArray),
 )
     @eval begin
-        function Base.copyto!(destination::$D, source::$S)
-            return copy_between!(destination, 1, source, 1, length(source))
-        end
+        Base.copyto!(destination::$D, source::$S) = copy_all!(destination, source)
 
         function Base.copyto!(destination::$D, to::Integer, source::$S, from::Integer, n::Integer)
             return copy_between!(destination, to, source, from, n)

@@ -78,9 +78,9 @@ function Base.setindex!(x::DavitArray, values, indices::StridedIndex...)
     end
     Base.setindex_shape_check(values, Base.index_lengths(to_indices(x, indices)...)...)
     if length(indices) == 1
-        with_flat(flat -> copyto!(view(flat, indices...), values), x)
+        with_flat(flat -> copy_all!(view(flat, indices...), values), x)
     else
-        copyto!(view(x, indices...), values)
+        copy_all!(view(x, indices...), values)
     end
     return x
 end
