@@ -104,8 +104,12 @@ procedure TAbiTests.TextCrossesAsUtf8;
 const
   Name = 'Gr'#$C3#$B6'%d';
   Quoted = '"Gr\xc3\xb6%d"';
+var
+  Text: string;
 begin
-  try TDavit.Device(Name); Missed; except Caught(TDavitCode.Unavailable, Quoted); end;
+  // On Windows a string is in the system's code page.
+  Text := {$IFDEF MSWINDOWS}string(UTF8Decode(Name)){$ELSE}Name{$ENDIF};
+  try TDavit.Device(Text); Missed; except Caught(TDavitCode.Unavailable, Quoted); end;
 end;
 
 procedure TAbiTests.TextWithAZeroIsRefused;
