@@ -32,7 +32,7 @@ if get_option('examples')
 endif
 
 tests_wanted = get_option('tests').disable_auto_if(meson.is_subproject())
-cmocka_dep = dependency('cmocka', version: '>=1.1.5', required: tests_wanted, include_type: 'system')
+cmocka_dep = dependency('cmocka', version: '>=1.1.7', required: tests_wanted, include_type: 'system')
 if cmocka_dep.found()
   subdir('tests')
   foreach language : get_option('bindings')

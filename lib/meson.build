@@ -20,7 +20,6 @@ davit_includes = [public_includes, include_directories('.')]
 davit_args = cxx.get_supported_arguments('-ffp-contract=off', '-fno-fast-math', '-fno-math-errno')
 davit_args += cxx.get_supported_arguments('-fno-plt')
 davit_args += '-DDAVIT_VERSION_TEXT="@0@"'.format(meson.project_version())
-system_deps = [dependency('threads'), dependency('dl')]
 part_options = {
   'include_directories': davit_includes,
   'gnu_symbol_visibility': 'inlineshidden',
@@ -30,6 +29,10 @@ part_options = {
 simd_levels = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
   avx2_args = ['-mavx2', '-mfma', '-mf16c']
+  if on_windows
+    # GCC aligns a Win64 stack to 16 bytes only, yet spills wider vectors with aligned moves.
+    avx2_args += '-Wa,-muse-unaligned-vector-move'
+  endif
   simd_levels += {
     'avx2': avx2_args,
     'avx512': avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
@@ -98,7 +101,9 @@ davit_link_args = cxx.get_supported_link_arguments(
   '-Wl,--gc-sections',
 )
 # The host may bring a C++ runtime of its own. Sanitizers need the shared one.
-if not sanitized
+if on_windows
+  davit_link_args += '-static'
+elif not sanitized
   davit_link_args += cxx.get_supported_link_arguments('-static-libstdc++', '-static-libgcc')
 endif
 

@@ -1,5 +1,8 @@
 subdir('driver')
 subdir('conformance')
+if on_windows
+  subdir_done()
+endif
 subdir('abi')
 subdir('robustness')
 subdir('stress')

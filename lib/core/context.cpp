@@ -4,11 +4,11 @@
 #include "core/context_stack.hpp"
 #include "core/log.hpp"
 #include "platform/float_state.hpp"
+#include "platform/process.hpp"
 #include "platform/short_lock.hpp"
+#include "platform/threads.hpp"
 
-#include <chrono>
 #include <ranges>
-#include <thread>
 
 namespace davit {
 namespace {
@@ -135,7 +135,7 @@ void Context::destroy() noexcept {
 }
 
 void Context::wait_for_visitors() const noexcept {
-  while (visitors > 0) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  while (visitors > 0 && !platform::are_other_threads_killed()) platform::nap();
 }
 
 void append_text(std::string &words, const Context &context) {

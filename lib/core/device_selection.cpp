@@ -1,11 +1,11 @@
 #include "core/device_selection.hpp"
 
 #include "core/log.hpp"
+#include "platform/environment.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdlib>
 #include <optional>
 
 namespace davit {
@@ -100,10 +100,10 @@ int64_t local_rank() {
   std::string names;
   for (const char *name : variables) {
     names += text(names.empty() ? "" : ", ", name);
-    const char *value = std::getenv(name);
-    if (value == nullptr || normalized(value).empty()) continue;
-    if (const auto rank = whole_number(value); rank && *rank >= 0) return *rank;
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, name, " is ", quoted(value),
+    const auto value = platform::environment_variable(name);
+    if (!value || normalized(*value).empty()) continue;
+    if (const auto rank = whole_number(*value); rank && *rank >= 0) return *rank;
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, name, " is ", quoted(*value),
          ", but a local rank must be a whole number from 0");
   }
   fail(DAVIT_ERROR_INVALID_ARGUMENT, "there is no local rank: none of ", names, " is set");
@@ -234,8 +234,8 @@ Device &default_device(std::string *reason) {
     if (reason != nullptr) *reason = "it was set for the process";
     return *chosen;
   }
-  const char *variable = std::getenv("DAVIT_DEVICE");
-  const std::string wanted = variable != nullptr ? normalized(variable) : "";
+  const std::string variable = platform::environment_variable("DAVIT_DEVICE").value_or("");
+  const std::string wanted = normalized(variable);
   if (wanted.empty() || wanted == "auto") return automatic_device(reason);
   if (reason != nullptr) *reason = text("DAVIT_DEVICE is ", quoted(variable));
   try {

@@ -6,10 +6,10 @@
 #include "cuda/memory.hpp"
 #include "cuda/scope.hpp"
 #include "platform/float_state.hpp"
+#include "platform/mutex.hpp"
 
 #include <dlpack/dlpack.h>
 
-#include <mutex>
 #include <vector>
 
 namespace davit::cuda {
@@ -152,7 +152,7 @@ private:
     started_ = state;
   }
 
-  std::mutex starting_;
+  platform::Mutex starting_;
   std::atomic<const Started *> started_{nullptr};
   std::atomic<const char *> passing_failure_{""};
 };

@@ -2,6 +2,7 @@
 
 #include "core/log.hpp"
 #include "cuda/scope.hpp"
+#include "platform/environment.hpp"
 #include "platform/process.hpp"
 #include "platform/shared_library.hpp"
 
@@ -43,10 +44,10 @@ DriverStatus failed_start(CUresult result, const char *function, int version) {
                                                 "stubs folder off the library path"),
             version};
   case CUDA_ERROR_NO_DEVICE: {
-    const char *visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    const auto visible = platform::environment_variable("CUDA_VISIBLE_DEVICES");
     return {DAVIT_UNAVAILABLE_NO_DEVICE,
             text("the driver finds no device",
-                 visible != nullptr ? text("; CUDA_VISIBLE_DEVICES is ", quoted(visible)) : ""),
+                 visible ? text("; CUDA_VISIBLE_DEVICES is ", quoted(*visible)) : ""),
             version};
   }
   case CUDA_ERROR_NOT_INITIALIZED:

@@ -69,7 +69,8 @@ inline bool is_forked() noexcept {
 }
 // False there, and once the process is exiting, when a call can crash inside the driver.
 inline bool is_driver_reachable() noexcept {
-  return !is_forked() && !detail::is_exiting.load(std::memory_order_relaxed);
+  return !is_forked() && !detail::is_exiting.load(std::memory_order_relaxed) &&
+         !platform::are_other_threads_killed();
 }
 inline void require_driver_reachable() {
   if (!is_driver_reachable()) detail::refuse_unreachable();

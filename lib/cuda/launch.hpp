@@ -1,9 +1,10 @@
 // Running the library's own kernels. Each takes one struct by value.
 #pragma once
 
+#include "platform/mutex.hpp"
+
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -34,7 +35,7 @@ private:
   };
 
   const unsigned char *fatbin_;
-  std::mutex loading_;
+  platform::Mutex loading_;
   CUlib_st *library_ = nullptr;
   std::atomic<const Known *> known_{nullptr};
 };

@@ -2,8 +2,8 @@
 
 #include "core/backend.hpp"
 #include "cuda/scope.hpp"
+#include "platform/mutex.hpp"
 
-#include <mutex>
 #include <vector>
 
 namespace davit::cuda {
@@ -46,7 +46,7 @@ private:
 
   const Site site_;
   std::atomic<CUmemoryPool> pool_{nullptr};
-  std::mutex changing_pool_;
+  platform::Mutex changing_pool_;
   cuuint64_t release_threshold_ = 0;
   std::vector<const CudaDevice *> peers_;
 };

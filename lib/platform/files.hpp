@@ -6,7 +6,7 @@
 
 namespace davit::platform {
 
-bool is_file(const std::string &path) noexcept;
+bool is_file(const std::string &path);
 // All of a regular file. Nothing on failure, with the system's words in `failure`.
 std::optional<std::string> read_file(const char *path, std::string &failure);
 

@@ -16,7 +16,7 @@ public:
   // Reading the registers is cheap and writing them is not, so each is written only if it differs.
   FloatGuard() noexcept : sse_(read_sse()), x87_(read_x87()) {
     if ((sse_ & ~sse_flags) != sse_default) write_sse(sse_default);
-    if (x87_.control != x87_default) write_x87({x87_default, 0});
+    if ((x87_.control | x87_precision) != x87_default) write_x87({x87_default, 0});
   }
 
   ~FloatGuard() {
@@ -34,6 +34,8 @@ private:
   static constexpr uint32_t sse_default = 0x1f80;
   static constexpr uint32_t sse_flags = 0x3f;
   static constexpr uint16_t x87_default = 0x37f;
+  // Windows starts threads with a shorter one than Linux, and nothing here computes on the x87.
+  static constexpr uint16_t x87_precision = 0x300;
   static constexpr uint16_t x87_flags = 0xff;
 
   static uint32_t read_sse() noexcept {

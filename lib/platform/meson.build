@@ -1,12 +1,25 @@
+# What is declared here and defined once for each system.
+system_folder = on_windows ? 'windows' : 'posix'
+foreach name : ['environment', 'files', 'machine', 'pages', 'process', 'shared_library', 'threads']
+  davit_sources += files(system_folder / name + '.cpp')
+endforeach
+
 davit_sources += files(
-  'files.cpp',
+  'demangling.cpp',
   'float_state.cpp',
-  'machine.cpp',
-  'pages.cpp',
-  'process.cpp',
-  'shared_library.cpp',
   'short_lock.cpp',
   'simd_level.cpp',
   'streaming_copy.cpp',
   'thread_pool.cpp',
 )
+
+system_deps = [dependency('threads')]
+if on_windows
+  software_fma = files('windows/fma.cpp')
+  davit_sources += [software_fma, files('windows/system.cpp')]
+  foreach name : ['bcrypt', 'ntdll', 'synchronization']
+    system_deps += cxx.find_library(name)
+  endforeach
+else
+  system_deps += dependency('dl')
+endif

@@ -22,7 +22,12 @@ std::string nvrtc_builtins_library(int major, int minor);
 // The folders where a CUDA toolkit may keep its libraries, likeliest first.
 std::vector<std::string> cuda_toolkit_folders();
 
+#if defined(_WIN32)
+inline constexpr const char *cuda_driver_library = "nvcuda.dll";
+inline constexpr const char *cuda_management_library = "nvml.dll";
+#else
 inline constexpr const char *cuda_driver_library = "libcuda.so.1";
 inline constexpr const char *cuda_management_library = "libnvidia-ml.so.1";
+#endif
 
 } // namespace davit::platform

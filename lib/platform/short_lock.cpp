@@ -1,6 +1,8 @@
 #include "platform/short_lock.hpp"
 
-#include <chrono>
+#include "platform/process.hpp"
+#include "platform/threads.hpp"
+
 #include <thread>
 
 namespace davit::platform {
@@ -11,9 +13,10 @@ void ShortLock::wait_for(std::atomic<bool> &held) noexcept {
   for (int64_t attempt = 0;; ++attempt) {
     if (!held.load(std::memory_order_relaxed) && !held.exchange(true, std::memory_order_acquire))
       return;
-    // Sleeping lets a holder of lower priority run, which yielding does not.
+    // A holder that was killed never lets go.
+    if (are_other_threads_killed()) return;
     if (attempt > 400)
-      std::this_thread::sleep_for(std::chrono::microseconds(50));
+      nap();
     else if (attempt > 300)
       std::this_thread::yield();
   }

@@ -1,7 +1,9 @@
 #include "platform/simd_level.hpp"
 
+#include "platform/environment.hpp"
+
 #include <algorithm>
-#include <cstdlib>
+#include <new>
 #include <strings.h>
 
 namespace davit::platform {
@@ -19,10 +21,12 @@ SimdLevel widest_supported() noexcept {
 #endif
 }
 
-SimdLevel widest_allowed() noexcept {
-  if (const char *wanted = std::getenv("DAVIT_SIMD"))
+SimdLevel widest_allowed() noexcept try {
+  if (const auto wanted = environment_variable("DAVIT_SIMD"))
     for (const SimdLevel level : {SimdLevel::portable, SimdLevel::avx2})
-      if (strcasecmp(wanted, simd_level_name(level)) == 0) return level;
+      if (strcasecmp(wanted->c_str(), simd_level_name(level)) == 0) return level;
+  return SimdLevel::avx512;
+} catch (const std::bad_alloc &) {
   return SimdLevel::avx512;
 }
 

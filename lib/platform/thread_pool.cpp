@@ -1,20 +1,19 @@
 #include "platform/thread_pool.hpp"
 
+#include "platform/environment.hpp"
 #include "platform/float_state.hpp"
 #include "platform/machine.hpp"
 #include "platform/process.hpp"
 #include "platform/short_lock.hpp"
+#include "platform/threads.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cctype>
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <memory>
-#include <pthread.h>
-#include <semaphore.h>
 #include <utility>
 
 namespace davit::platform {
@@ -22,37 +21,37 @@ namespace {
 
 std::atomic<int> chosen_count{0};
 
-// 0 if DAVIT_THREADS is unset or blank, and -1 if it is no valid count.
-int count_from_environment() noexcept {
-  const char *text = std::getenv("DAVIT_THREADS");
-  if (text == nullptr) return 0;
+constexpr const char *count_variable = "DAVIT_THREADS";
+
+// 0 if the setting is blank, and -1 if it is no valid count.
+int parse_count(const std::string &setting) noexcept {
   char *end = nullptr;
-  const long count = std::strtol(text, &end, 10);
+  const long long count = std::strtoll(setting.c_str(), &end, 10);
   while (std::isspace(static_cast<unsigned char>(*end)) != 0) ++end;
   return *end == '\0' && count >= 0 && count <= max_threads ? static_cast<int>(count) : -1;
 }
 
+int count_from_environment() noexcept try {
+  const auto setting = environment_variable(count_variable);
+  return setting ? parse_count(*setting) : 0;
+} catch (const std::bad_alloc &) {
+  return 1;
+}
+
+void post(Semaphore &semaphore, int times) noexcept {
+  while (times-- > 0) semaphore.post();
+}
+
 // Waking a sleeping core can take longer than a task, so a wait spins briefly first. For the same
 // reason nothing here uses a mutex, whose waiters would fall asleep one behind the other.
-class Semaphore {
-public:
-  Semaphore() noexcept { sem_init(&count_, 0, 0); }
-  ~Semaphore() { sem_destroy(&count_); }
-  Semaphore(const Semaphore &) = delete;
-  Semaphore &operator=(const Semaphore &) = delete;
-
-  void post(int times = 1) noexcept {
-    while (times-- > 0) sem_post(&count_);
+void spin_and_wait(Semaphore &semaphore, std::chrono::microseconds spin) noexcept {
+  const auto deadline = std::chrono::steady_clock::now() + spin;
+  while (!semaphore.try_wait()) {
+    if (std::chrono::steady_clock::now() < deadline) continue;
+    semaphore.wait();
+    return;
   }
-  void wait(std::chrono::microseconds spin) noexcept {
-    const auto deadline = std::chrono::steady_clock::now() + spin;
-    while (sem_trywait(&count_) != 0)
-      if (std::chrono::steady_clock::now() >= deadline && sem_wait(&count_) == 0) return;
-  }
-
-private:
-  sem_t count_{};
-};
+}
 
 struct Job {
   void (*task)(const void *, int64_t);
@@ -97,7 +96,7 @@ public:
       const ShortLock lock(this);
       job.next = std::exchange(jobs_, &job);
     }
-    wake_.post(waking);
+    post(wake_, waking);
     job.work();
     {
       const ShortLock lock(this);
@@ -105,7 +104,8 @@ public:
       while (*link != &job) link = &(*link)->next;
       *link = job.next;
     }
-    for (int helper = 0; helper < job.helpers; ++helper) job.helper_left.wait(caller_spin);
+    for (int helper = 0; helper < job.helpers; ++helper)
+      spin_and_wait(job.helper_left, caller_spin);
   }
 
 private:
@@ -120,19 +120,7 @@ private:
   }
 
   bool start_worker() noexcept {
-    sigset_t all;
-    sigset_t former;
-    sigfillset(&all);
-    // A mapped file that fails must still reach the host's handler.
-    sigdelset(&all, SIGSEGV);
-    sigdelset(&all, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
-    pthread_t thread{};
-    const auto serve = [](void *pool) -> void * { static_cast<Pool *>(pool)->serve(); };
-    const bool started = pthread_create(&thread, nullptr, serve, this) == 0;
-    pthread_sigmask(SIG_SETMASK, &former, nullptr);
-    if (started) pthread_detach(thread);
-    return started;
+    return start_thread([](void *pool) -> void * { static_cast<Pool *>(pool)->serve(); }, this);
   }
 
   Job *join(int &waking) noexcept {
@@ -150,10 +138,10 @@ private:
   [[noreturn]] void serve() noexcept {
     const FloatGuard default_state;
     for (;;) {
-      wake_.wait(worker_spin);
+      spin_and_wait(wake_, worker_spin);
       int waking = 0;
       while (Job *job = join(waking)) {
-        wake_.post(waking);
+        post(wake_, waking);
         job->work();
         job->helper_left.post();
       }
@@ -184,14 +172,16 @@ int thread_count() noexcept {
 
 void set_thread_count(int count) noexcept { chosen_count = count; }
 
-const char *rejected_thread_setting() noexcept {
-  return chosen_count == 0 && count_from_environment() < 0 ? std::getenv("DAVIT_THREADS") : nullptr;
+std::optional<std::string> rejected_thread_setting() {
+  auto setting = environment_variable(count_variable);
+  if (chosen_count > 0 || !setting || parse_count(*setting) >= 0) return std::nullopt;
+  return setting;
 }
 
 void run_tasks(int64_t count, int threads, void (*task)(const void *, int64_t), const void *state) {
   const int64_t useful = std::min<int64_t>(count, threads);
   const int team = useful > 1 ? static_cast<int>(std::min<int64_t>(useful, thread_count())) : 1;
-  if (team == 1) {
+  if (team == 1 || are_other_threads_killed()) {
     for (int64_t index = 0; index < count; ++index) task(state, index);
     return;
   }

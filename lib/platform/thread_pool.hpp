@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace davit::platform {
 
@@ -12,8 +14,8 @@ inline constexpr int max_threads = 1024;
 int thread_count() noexcept;
 // 0 restores the default.
 void set_thread_count(int count) noexcept;
-// The value of DAVIT_THREADS if it would be in force but is no valid count, else null.
-const char *rejected_thread_setting() noexcept;
+// The value of DAVIT_THREADS if it would be in force but is no valid count.
+std::optional<std::string> rejected_thread_setting();
 
 void run_tasks(int64_t count, int threads, void (*task)(const void *, int64_t), const void *state);
 

@@ -34,6 +34,10 @@ foreach name, sources : conformance_sources
   endforeach
 endforeach
 
+if on_windows
+  subdir('windows')
+  subdir_done()
+endif
 subdir('abi')
 subdir('info')
 subdir('stand_in')

@@ -1,6 +1,5 @@
 #include "gateway.hpp"
-
-#include <pthread.h>
+#include "system.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -13,12 +12,12 @@ std::mutex lock;
 thread_local const char *running = nullptr;
 bool was_initialised = false;
 
-[[maybe_unused]] const int fork_handlers =
-    pthread_atfork([] { lock.lock(); }, [] { lock.unlock(); },
-                   [] {
-                     if (was_initialised) gateway().is_forked = true;
-                     lock.unlock();
-                   });
+[[maybe_unused]] const int fork_handlers = at_fork([] { lock.lock(); }, [] { lock.unlock(); },
+                                                   [] {
+                                                     if (was_initialised)
+                                                       gateway().is_forked = true;
+                                                     lock.unlock();
+                                                   });
 
 CUresult injected_failure(std::string_view function) {
   Injection &injection = gateway().injection;

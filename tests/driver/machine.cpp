@@ -1,5 +1,6 @@
 // Builds the machine that DAVIT_STAND_IN describes.
 #include "model.hpp"
+#include "system.hpp"
 
 #include <cstdlib>
 #include <sstream>
@@ -51,8 +52,7 @@ using Settings = std::multimap<std::string, std::string>;
 
 Settings read_settings() {
   Settings settings;
-  const char *text = std::getenv("DAVIT_STAND_IN");
-  std::istringstream list(text ? text : "");
+  std::istringstream list(environment_variable("DAVIT_STAND_IN").value_or(""));
   for (std::string item; std::getline(list, item, ',');) {
     const std::size_t equals = item.find('=');
     settings.emplace(item.substr(0, equals),

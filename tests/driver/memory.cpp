@@ -1,10 +1,8 @@
 // Allocations of every kind, the calls that make them outside pools, and pointer attributes.
 #include "gateway.hpp"
 #include "schedule.hpp"
+#include "system.hpp"
 
-#include <sys/mman.h>
-
-#include <cstdlib>
 #include <cstring>
 
 namespace stand_in {
@@ -21,14 +19,8 @@ constexpr std::size_t largest_from_heap = std::size_t{1} << 20;
 constexpr int poison = 0xcd;
 
 std::byte *obtain(std::size_t size) {
-  void *bytes = nullptr;
-  if (size <= largest_from_heap) {
-    if (posix_memalign(&bytes, alignment, size) != 0) return nullptr;
-  } else {
-    bytes = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
-                 -1, 0);
-    if (bytes == MAP_FAILED) return nullptr;
-  }
+  void *bytes = size <= largest_from_heap ? allocate_aligned(alignment, size) : map_pages(size);
+  if (!bytes) return nullptr;
   std::memset(bytes, poison, std::min(size, largest_from_heap));
   return static_cast<std::byte *>(bytes);
 }
@@ -141,12 +133,10 @@ CUresult get_attributes(unsigned count, CUpointer_attribute *attributes, void **
 } // namespace
 
 Allocation::~Allocation() {
-  if (size > largest_from_heap) {
-    munmap(bytes, size);
-  } else {
-    explicit_bzero(bytes, size);
-    std::free(bytes);
-  }
+  if (size > largest_from_heap)
+    unmap_pages(bytes, size);
+  else
+    free_aligned(bytes, size);
 }
 
 std::shared_ptr<Allocation> make_allocation(Memory kind, std::size_t size, int device) {

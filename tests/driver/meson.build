@@ -1,13 +1,14 @@
+driver_path_variable = on_windows ? 'DAVIT_TEST_DRIVER_FOLDER' : 'LD_LIBRARY_PATH'
 subdir('absent')
 
 stand_in_includes = include_directories('.')
 stand_in_targets = []
 stand_in_env = environment({'DAVIT_TEST_DRIVER': 'stand-in'})
-stand_in_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
+stand_in_env.prepend(driver_path_variable, meson.current_build_dir())
 
 if have_cuda
   stand_in_targets += shared_library(
-    'cuda',
+    on_windows ? 'nvcuda' : 'cuda',
     'capture.cpp',
     'contexts.cpp',
     'control.cpp',
@@ -26,9 +27,10 @@ if have_cuda
     'schedule.cpp',
     'streams.cpp',
     'transfers.cpp',
-    soversion: '1',
+    system_folder + '.cpp',
     gnu_symbol_visibility: 'inlineshidden',
-    link_args: '-Wl,-z,nodelete',
+    link_args: on_windows ? '-static' : '-Wl,-z,nodelete',
+    kwargs: on_windows ? {'name_prefix': ''} : {'soversion': '1'},
     dependencies: [cuda_headers_dep, dependency('threads')],
   )
 endif

@@ -2,12 +2,14 @@
 
 import argparse
 
-from dev.support import builds, toolchains
+from dev.support import builds, mingw, toolchains
 
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="./dev build", description=__doc__)
-    parser.add_argument("variant", nargs="?", default="default", choices=builds.VARIANTS)
+    parser.add_argument(
+        "variant", nargs="?", default="default", choices=[*builds.VARIANTS, "windows"]
+    )
     parser.add_argument(
         "--with",
         dest="languages",
@@ -19,6 +21,9 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.languages and options.variant != "default":
         parser.error("the bindings are part of the default build only")
-    folder = builds.build(options.variant, languages=options.languages)
+    if options.variant == "windows":
+        folder = mingw.build_for_users()
+    else:
+        folder = builds.build(options.variant, languages=options.languages)
     print(f"Built in {folder}")
     return 0

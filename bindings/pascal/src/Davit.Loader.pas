@@ -146,7 +146,8 @@ end;
 
 function Search(var APlaces: string): Boolean;
 begin
-  Result := TryFile(ExtractFilePath(ParamStr(0)) + DavitLibraryName, 'beside the program', APlaces)
+  Result := TryFile(TFileText(ExtractFilePath(ParamStr(0))) + DavitLibraryName,
+    'beside the program', APlaces)
     or TryFile(DavitLibraryName, 'on the library path', APlaces);
 {$IFNDEF MSWINDOWS}
   Result := Result or SearchPrefix('/usr/local', APlaces)

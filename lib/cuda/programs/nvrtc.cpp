@@ -4,11 +4,11 @@
 #include "cuda/backend.hpp"
 #include "cuda/programs/image.hpp"
 #include "platform/files.hpp"
+#include "platform/mutex.hpp"
 #include "platform/shared_library.hpp"
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 
 namespace davit::cuda {
 namespace {
@@ -58,8 +58,10 @@ std::unique_ptr<Nvrtc> open(const std::string &file, std::string &failure) {
       platform::folder_of_library(reinterpret_cast<const void *>(found->nvrtcVersion));
   const std::string builtins = text(folder, "/", platform::nvrtc_builtins_library(major, minor));
   platform::open_library(builtins.c_str(), failure);
-  if (platform::is_file(folder + "/../include/cuda_fp16.h"))
-    found->include_folders = {folder + "/../include", folder + "/../include/cccl"};
+  // The library is in lib or bin, or in bin/x64.
+  for (const std::string &include : {folder + "/../include", folder + "/../../include"})
+    if (found->include_folders.empty() && platform::is_file(include + "/cuda_fp16.h"))
+      found->include_folders = {include, include + "/cccl"};
   log(DAVIT_LOG_INFO, "opened ", found->title, " in ", folder);
   return found;
 }
@@ -105,7 +107,7 @@ void Nvrtc::check(int result, const char *function) const {
 }
 
 const Nvrtc &nvrtc() {
-  static constinit std::mutex searching;
+  static constinit platform::Mutex searching;
   static constinit const Nvrtc *found = nullptr;
   const std::lock_guard lock(searching);
   if (found == nullptr) found = search().release();

@@ -2,6 +2,7 @@
 #include "cuda/random/draw.hpp"
 
 #include "cuda/random/arguments.hpp"
+#include "platform/environment.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -37,8 +38,8 @@ constexpr u64 least_tiled_row_bytes = 1024;
 u64 block_limit() {
   static const u64 limit = [] {
     constexpr u64 largest_grid = 0x7FFFFFFF;
-    const char *setting = std::getenv("DAVIT_DRAW_BLOCKS");
-    const u64 blocks = setting == nullptr ? 0 : std::strtoull(setting, nullptr, 10);
+    const auto setting = platform::environment_variable("DAVIT_DRAW_BLOCKS");
+    const u64 blocks = setting ? std::strtoull(setting->c_str(), nullptr, 10) : 0;
     return blocks == 0 ? largest_grid : std::min(blocks, largest_grid);
   }();
   return limit;

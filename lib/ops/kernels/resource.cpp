@@ -85,7 +85,7 @@ davit_graphics_info Resource::info() const noexcept {
           .is_mapped = is_mapped_ ? 1 : 0};
 }
 
-std::unique_lock<std::mutex> Resource::begin_call() {
+std::unique_lock<platform::Mutex> Resource::begin_call() {
   // In a forked child the lock may be held for ever.
   context_->device.require_reachable();
   std::unique_lock lock(calling_);

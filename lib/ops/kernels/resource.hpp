@@ -4,10 +4,9 @@
 #include "core/graphics.hpp"
 #include "core/stream.hpp"
 #include "core/tensor.hpp"
+#include "platform/mutex.hpp"
 
 #include <davit/graphics.h>
-
-#include <mutex>
 
 namespace davit::ops {
 
@@ -33,7 +32,7 @@ public:
   void unregister();
 
 private:
-  std::unique_lock<std::mutex> begin_call();
+  std::unique_lock<platform::Mutex> begin_call();
   std::string title() const;
   void require_buffer() const;
   const TextureFormat &format_for(const Tensor &tensor, const char *name) const;
@@ -51,7 +50,7 @@ private:
   Ref<Block> turns_;
   std::atomic<bool> is_mapped_{false};
 
-  std::mutex calling_;
+  platform::Mutex calling_;
   // Guarded by that. Null once unregistered.
   Ref<Registration> registration_;
   // While mapped. The storage goes first, when an unmap makes the tensors stale.

@@ -1,8 +1,6 @@
 /* Every way to have no GPU, or a lesser one. */
 #include "support.h"
 
-#include <dlfcn.h>
-
 static void assert_cpu_fallback(davit_availability availability, const char *fragment) {
   davit_backend_info info = {.struct_size = sizeof info};
   assert_ok(davit_backend_get_info(1, &info));
@@ -28,14 +26,13 @@ static void assert_cpu_fallback(davit_availability availability, const char *fra
 }
 
 TEST(with_no_driver_the_cpu_takes_over) {
-  void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-  if (driver) skip_because("needs a machine with no driver");
+  if (driver_symbol("cuDriverGetVersion")) skip_because("needs a machine with no driver");
   davit_backend_info info = {.struct_size = sizeof info};
   assert_ok(davit_backend_get_info(1, &info));
   if (info.availability == DAVIT_UNAVAILABLE_NOT_BUILT)
     assert_cpu_fallback(DAVIT_UNAVAILABLE_NOT_BUILT, "built");
   else
-    assert_cpu_fallback(DAVIT_UNAVAILABLE_NO_DRIVER, "libcuda.so.1");
+    assert_cpu_fallback(DAVIT_UNAVAILABLE_NO_DRIVER, DRIVER_FILE);
 }
 
 TEST_IN_FRESH_PROCESS(a_stub_driver_is_named) {

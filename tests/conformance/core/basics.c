@@ -1,8 +1,6 @@
 /* Errors, the version, data types and the thread count. */
 #include "support.h"
 
-#include <sched.h>
-
 TEST(null_is_the_absence_of_an_error) {
   assert_int_equal(davit_error_code(NULL), DAVIT_OK);
   assert_string_equal(davit_error_message(NULL), "");
@@ -135,10 +133,7 @@ TEST(the_thread_count_is_set_and_restored) {
 
 TEST_IN_FRESH_PROCESS(the_thread_count_respects_affinity) {
   unsetenv("DAVIT_THREADS");
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  CPU_SET((size_t)sched_getcpu(), &cores);
-  assert_int_equal(sched_setaffinity(0, sizeof cores, &cores), 0);
+  keep_to_one_core();
   assert_int_equal(thread_count(), 1);
   assert_int_equal(device_info_of(cpu_device()).multiprocessors, 1);
 }

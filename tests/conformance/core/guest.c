@@ -3,7 +3,6 @@
  */
 #include "support.h"
 
-#include <dlfcn.h>
 #include <fenv.h>
 #include <signal.h>
 
@@ -78,10 +77,13 @@ TEST_IN_FRESH_PROCESS(using_only_the_cpu_opens_no_driver) {
   release_later(wrapped);
   assert_ok(davit_synchronize(0));
   assert_ok(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
-  assert_null(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
+  assert_false(is_driver_loaded());
 }
 
 TEST_IN_FRESH_PROCESS(no_signal_handler_is_installed) {
+#if defined(_WIN32)
+  skip_because("Windows has no sigaction");
+#else
   enum { SIGNALS = 32 };
   struct sigaction before[SIGNALS];
   memset(before, 0, sizeof before);
@@ -94,6 +96,7 @@ TEST_IN_FRESH_PROCESS(no_signal_handler_is_installed) {
     sigaction(number, NULL, &after);
     assert_true(after.sa_handler == before[number].sa_handler);
   }
+#endif
 }
 
 typedef struct float_state {
@@ -116,7 +119,7 @@ static float_state current_floats(void) {
 static void check_floats(const char *call) {
   const float_state now = current_floats();
   if (memcmp(&now, &expected_floats, sizeof now) == 0) return;
-  fesetenv(FE_DFL_ENV);
+  reset_floats();
   fail_msg("%s changed the floating-point state", call);
 }
 
@@ -180,7 +183,7 @@ TEST_IN_FRESH_PROCESS(the_callers_floating_point_state_changes_nothing_and_is_ke
     hostile[i] = draw_normals(device->device);
     check_floats("a draw");
   }
-  fesetenv(FE_DFL_ENV);
+  reset_floats();
   assert_ok(davit_threads_set(1));
   const void *usual = draw_normals(cpu_device());
   for (int i = 0; i < count; ++i)
@@ -197,7 +200,7 @@ TEST(a_callback_runs_in_its_callers_floating_point_state) {
                               note_floats, seen, &tensor));
   make_floats_hostile();
   davit_error *error = davit_release(tensor);
-  fesetenv(FE_DFL_ENV);
+  reset_floats();
   assert_ok(error);
   assert_memory_equal(seen, &expected_floats, sizeof *seen);
 }

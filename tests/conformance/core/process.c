@@ -3,9 +3,6 @@
 
 #include <dlpack/dlpack.h>
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 enum { NO_GPU_STATUS = 77 };
 
 static void use_cpu_threads(void) {

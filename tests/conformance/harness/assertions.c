@@ -3,12 +3,19 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #define FAIL_AT(file, line, ...)     \
   do {                               \
     cmocka_print_error(__VA_ARGS__); \
     _fail(file, line);               \
   } while (0)
+
+static bool contains(const char *text, const char *fragment) {
+  for (; strncasecmp(text, fragment, strlen(fragment)) != 0; ++text)
+    if (!*text) return false;
+  return true;
+}
 
 void harness_assert_ok(davit_error *error, const char *call, const char *file, int line) {
   if (!error) return;
@@ -24,13 +31,13 @@ void harness_assert_error(davit_error *error, davit_code code, const char *fragm
   char message[1024];
   snprintf(message, sizeof message, "%s", davit_error_message(error));
   davit_error_free(error);
-  if (found != code || !message[0] || !strcasestr(message, fragment))
+  if (found != code || !message[0] || !contains(message, fragment))
     FAIL_AT(file, line, "%s gave %s \"%s\", not %s with \"%s\"\n", call, davit_code_name(found),
             message, davit_code_name(code), fragment);
 }
 
 void harness_assert_contains(const char *text, const char *fragment, const char *file, int line) {
-  if (!strcasestr(text, fragment)) FAIL_AT(file, line, "\"%s\" lacks \"%s\"\n", text, fragment);
+  if (!contains(text, fragment)) FAIL_AT(file, line, "\"%s\" lacks \"%s\"\n", text, fragment);
 }
 
 void harness_assert_tensor_bytes(davit_tensor tensor, const void *expected, const char *file,

@@ -39,8 +39,8 @@ int release_kept_handles(void) {
 }
 
 void *scratch(int64_t bytes) {
-  void *memory = NULL;
-  assert_int_equal(posix_memalign(&memory, 256, bytes > 0 ? (size_t)bytes : 1), 0);
+  void *memory = allocate_aligned(256, bytes > 0 ? (size_t)bytes : 1);
+  assert_non_null(memory);
   keep(&blocks, 0, memory);
   return memset(memory, 0, (size_t)bytes);
 }
@@ -49,7 +49,7 @@ void free_scratch(void) {
   while (blocks) {
     kept *entry = blocks;
     blocks = entry->next;
-    free(entry->memory);
+    free_aligned(entry->memory);
     free(entry);
   }
 }

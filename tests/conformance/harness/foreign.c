@@ -2,20 +2,16 @@
 #include "foreign.h"
 #include "internal.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { DELAY_MILLISECONDS = 25, HOLD_MILLISECONDS = 3000 };
 
-/* ISO C has no cast from dlsym's result to a function pointer. */
+/* ISO C has no cast from a symbol's address to a function pointer. */
 static bool find_symbol(const char *name, void *function_pointer) {
-  static void *library;
-  if (!library) library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  void *symbol = library ? dlsym(library, name) : NULL;
+  void *symbol = driver_symbol(name);
   memcpy(function_pointer, (const void *)&symbol, sizeof symbol);
   return symbol != NULL;
 }

@@ -13,12 +13,18 @@
 #include <davit/davit.h>
 
 #include "stand_in.h"
+#include "system.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #include <cmocka.h>
+
+/* cmocka 2 renamed this function, and left its old name as a macro. */
+#ifndef cm_print_error
+#define cmocka_print_error cm_print_error
+#endif
 
 #define COUNT_OF(array) ((int64_t)(sizeof(array) / sizeof((array)[0])))
 #define KIB INT64_C(1024)
@@ -135,12 +141,6 @@ void *pattern(int64_t bytes, uint64_t seed);
   harness_assert_tensor_bytes((tensor), (expected), __FILE__, __LINE__)
 void harness_assert_tensor_bytes(davit_tensor tensor, const void *expected, const char *file,
                                  int line);
-
-/* Runs `body` in a forked child, which then exits with 0, and gives its wait status. An assertion
- * that fails there reports itself and gives another status, as does a hang. Only for a test in a
- * fresh process, since that child goes on to finish cmocka's run.
- */
-int status_of_child(void (*body)(void));
 
 /* Slowing a stream down. Each does nothing on the CPU. `stream` 0 is the place's default stream. */
 

@@ -1,7 +1,6 @@
 /* Expands the registered tests over the devices present and hands them to cmocka. */
 #include "internal.h"
 
-#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,7 +111,7 @@ static void run_case(void **state) {
 /* Also runs after a failure or a skip, so that one test's remains do not fail the next. */
 static int clean_up(void **state) {
   (void)state;
-  fesetenv(FE_DFL_ENV);
+  reset_floats();
   end_any_hold();
   int64_t depth = 0;
   davit_error_free(davit_context_get_current(NULL, &depth));
@@ -166,7 +165,7 @@ static void check_expected_driver(void) {
 }
 
 int main(int argc, char **argv) {
-  setvbuf(stdout, NULL, _IOLBF, 0);
+  prepare_process();
   is_fresh_process = argc == 3 && strcmp(argv[1], FRESH_PROCESS_OPTION) == 0;
   if (!is_fresh_process) {
     unsetenv("DAVIT_DEVICE");

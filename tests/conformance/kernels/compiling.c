@@ -140,7 +140,7 @@ TEST_IN_FRESH_PROCESS(an_absent_nvrtc_is_explained_and_sought_again) {
   setenv("DAVIT_NVRTC", "/nonexistent/libnvrtc.so", 1);
   assert_error(try_compile(gpu, empty_kernel, NULL, &module), DAVIT_ERROR_UNAVAILABLE,
                "DAVIT_NVRTC is \"/nonexistent/libnvrtc.so\"");
-  setenv("DAVIT_NVRTC", "libm.so.6", 1);
+  setenv("DAVIT_NVRTC", DRIVER_FILE, 1);
   assert_error(try_compile(gpu, empty_kernel, NULL, &module), DAVIT_ERROR_UNAVAILABLE,
                "lacks nvrtcVersion");
   assert_ok(try_load(gpu, nothing_ptx, (int64_t)strlen(nothing_ptx), &module));

@@ -45,7 +45,7 @@ TEST_EACH_GPU(what_is_no_image_is_refused) {
   assert_error(try_text(on->device, "\177ELF with no more to it than this"), INVALID,
                "another processor");
   assert_error(davit_module_load_file(on->device, "no/such.ptx", &module), INVALID,
-               "\"no/such.ptx\", which cannot be read: No such file");
+               "\"no/such.ptx\", which cannot be read: " NO_SUCH_FILE);
   assert_error(davit_module_load_file(on->device, ".", &module), INVALID, "not a regular file");
   assert_int_equal(module, 0);
 }

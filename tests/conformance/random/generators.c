@@ -4,8 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const draw_spec words = BITS_OF(UINT32);
 
@@ -113,6 +111,10 @@ TEST_EACH_DEVICE(a_default_is_shared_and_outlives_its_handles) {
 }
 
 static uint64_t seed_in_child(davit_rng rng) {
+#if defined(_WIN32)
+  (void)rng;
+  skip_because("Windows has no fork");
+#else
   int ends[2];
   assert_int_equal(pipe(ends), 0);
   davit_rng_state state = {.struct_size = sizeof state};
@@ -128,6 +130,7 @@ static uint64_t seed_in_child(davit_rng rng) {
   close(ends[0]);
   close(ends[1]);
   return state.seed;
+#endif
 }
 
 TEST_IN_FRESH_PROCESS(only_an_unseeded_default_changes_in_a_forked_child) {

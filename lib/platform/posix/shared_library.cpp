@@ -2,14 +2,12 @@
 
 #include "platform/files.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
-#include <memory>
 
 namespace davit::platform {
 namespace {
@@ -52,14 +50,6 @@ void *find_symbol(void *library, const char *name) noexcept { return dlsym(libra
 std::string folder_of_library(const void *symbol) {
   Dl_info info{};
   return dladdr(symbol, &info) != 0 ? folder_of(info.dli_fname) : "";
-}
-
-std::string demangled(const std::string &symbol) {
-  // Without this, a function called "f" would be read as the type float.
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void *)> spelled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return spelled ? spelled.get() : symbol;
 }
 
 std::string trusted_variable(const char *name) {

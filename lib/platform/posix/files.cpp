@@ -9,7 +9,7 @@
 
 namespace davit::platform {
 
-bool is_file(const std::string &path) noexcept {
+bool is_file(const std::string &path) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }

@@ -1,0 +1,52 @@
+#include "platform/threads.hpp"
+
+#include <chrono>
+#include <csignal>
+#include <new>
+#include <pthread.h>
+#include <semaphore.h>
+#include <thread>
+
+namespace davit::platform {
+
+bool start_thread(void *(*function)(void *), void *argument) noexcept {
+  sigset_t all;
+  sigset_t former;
+  sigfillset(&all);
+  // A mapped file that fails must still reach the host's handler.
+  sigdelset(&all, SIGSEGV);
+  sigdelset(&all, SIGBUS);
+  pthread_sigmask(SIG_SETMASK, &all, &former);
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, nullptr, function, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &former, nullptr);
+  if (started) pthread_detach(thread);
+  return started;
+}
+
+void nap() noexcept { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+
+struct Semaphore::State {
+  sem_t count;
+};
+
+Semaphore::State &Semaphore::state() noexcept {
+  static_assert(sizeof(State) <= sizeof storage_);
+  return *std::launder(reinterpret_cast<State *>(storage_.data()));
+}
+
+Semaphore::Semaphore() noexcept { sem_init(&(new (storage_.data()) State)->count, 0, 0); }
+
+Semaphore::~Semaphore() { sem_destroy(&state().count); }
+
+void Semaphore::post() noexcept { sem_post(&state().count); }
+
+bool Semaphore::try_wait() noexcept { return sem_trywait(&state().count) == 0; }
+
+void Semaphore::wait() noexcept {
+  // A signal ends the wait early.
+  while (sem_wait(&state().count) != 0) {
+  }
+}
+
+} // namespace davit::platform
