@@ -38,6 +38,9 @@ if cmocka_dep.found()
   foreach language : get_option('bindings')
     subdir('bindings' / language)
   endforeach
+  if get_option('bindings').length() == 3
+    subdir('tests/polyglot')
+  endif
 endif
 
 summary({'CUDA': have_cuda, 'Tests': cmocka_dep.found()}, bool_yn: true)

@@ -83,11 +83,13 @@ endif
 
 # Last, and narrowest first: of an inline function's copies the linker keeps the first.
 if simd_sources.length() > 0
+  # A fuzzer's hooks find nothing in these loops, and slow them many times over.
+  simd_args = 'fuzzer-no-link' in get_option('b_sanitize') ? ['-fno-sanitize=fuzzer-no-link'] : []
   foreach level, level_args : simd_levels
     davit_parts += static_library(
       'davit-' + level,
       simd_sources,
-      cpp_args: davit_args + level_args + ['-DDAVIT_SIMD_LEVEL=' + level],
+      cpp_args: davit_args + simd_args + level_args + ['-DDAVIT_SIMD_LEVEL=' + level],
       kwargs: part_options,
     )
   endforeach

@@ -13,7 +13,7 @@ SELECTIONS = {
     "default": [],
     "asan": ["--no-suite=native", "--timeout-multiplier=3"],
     "tsan": ["--suite=threads", "--no-suite=native", "--timeout-multiplier=3"],
-    "no-cuda": ["--suite=conformance", "--no-suite=native"],
+    "no-cuda": ["--suite=conformance", "--suite=fuzz", "--no-suite=native"],
 }
 STAGES = [*SELECTIONS, "lint"]
 
@@ -46,7 +46,7 @@ def _run_build(variant: str, suites: list[str]) -> tally.Tally:
         debian.install_absent(["abigail-tools"], shown_by="abidiff")
     folder = builds.configure(variant, _languages(suites) if variant == "default" else [])
     only = [f"--suite={suite}" for suite in suites]
-    prefix = _without_address_randomization() if variant in ("asan", "tsan") else []
+    prefix = _without_address_randomization() if variant != "default" else []
     selection = [word for word in SELECTIONS[variant] if not (only and word.startswith("--suite"))]
     tools = SANITIZER_SETTINGS | environment.activated()
     return builds.run_tests(folder, [*selection, *only], tools, prefix)

@@ -11,15 +11,20 @@ from dev.support import environment, tally, toolchains
 from dev.support.project import ROOT, announce, call, cores, prepare, with_paths
 
 _LIBRARY_ONLY = ["-Dpython=disabled", "-Dexamples=false"]
-_SANITIZED = [*_LIBRARY_ONLY, "-Dcuda=enabled", "-Db_lundef=false", "-Doptimization=1"]
+_SANITIZED = [*_LIBRARY_ONLY, "-Db_lundef=false", "-Doptimization=1"]
 # Line tables are all that a sanitizer's report needs, and they build much faster than -g.
 _SANITIZED += ["-Dc_args=-g1", "-Dcpp_args=-g1"]
 
 VARIANTS = {
     "default": ["-Dcuda=enabled", "-Dpython=enabled"],
-    "asan": [*_SANITIZED, "-Db_sanitize=address,undefined"],
-    "tsan": [*_SANITIZED, "-Db_sanitize=thread"],
-    "no-cuda": [*_LIBRARY_ONLY, "-Dcuda=disabled"],
+    "asan": [*_SANITIZED, "-Dcuda=enabled", "-Db_sanitize=address,undefined"],
+    "tsan": [*_SANITIZED, "-Dcuda=enabled", "-Db_sanitize=thread"],
+    "no-cuda": [*_SANITIZED, "-Dcuda=disabled", "-Db_sanitize=address,undefined,fuzzer-no-link"],
+}
+# libFuzzer needs Clang, so this build also shows that a second compiler will do.
+# It warns of what GCC 12's std::stable_sort uses inside.
+_COMPILERS = {
+    "no-cuda": {"CC": "ccache clang-22", "CXX": "ccache clang++-22 -Wno-deprecated-declarations"}
 }
 
 
@@ -36,7 +41,7 @@ def _architectures() -> str:
 
 def configure(variant: str = "default", languages: Iterable[str] = ()) -> Path:
     """Sets a build up, if need be. A language that it was once given stays in it."""
-    tools = environment.activated()
+    tools = environment.activated() | _COMPILERS.get(variant, {})
     folder = environment.BUILDS / variant
     options = [*VARIANTS[variant], "-Dwerror=true", "-Dtests=enabled"]
     options.append(f"-Dgpu_architectures={_architectures()}")
