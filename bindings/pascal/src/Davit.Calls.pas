@@ -519,17 +519,18 @@ function DavitGLGetContext: TDavitContextHandle;
 // Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
 // Ownership: the caller unregisters the resource before deleting the buffer. One that is only
 // released, which any thread may do, stays registered (and mapped) until its tensors have gone and
-// their work is done. It then goes when a thread with an OpenGL context next registers,
-// synchronizes or trims in its context.
+// a thread with an OpenGL context next registers, synchronizes or trims in its context.
 // Ordering: may wait for OpenGL and for the GPU.
-// Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once.
+// Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once; OUT_OF_MEMORY,
+// which is all that the driver says, if it has no storage.
 // APlace: 0 is the context of davit_gl_get_context, even inside a push.
 // ABuffer: Its name, from glGenBuffers.
 // AFlags: davit_graphics_flags.
 function DavitGLRegisterBuffer(APlace: TDavitPlaceHandle; ABuffer: UInt32;
   AFlags: TDavitGraphicsFlags): TDavitGraphicsHandle;
 
-// Registers level 0 of a 2-D OpenGL texture that has 1, 2 or 4 channels of 8, 16 or 32 bits.
+// Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
+// channels are stored as four, and so are copied as four.
 // Ownership and ordering: as davit_gl_register_buffer.
 // Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture; CAPTURING.
 // APlace: 0 is the context of davit_gl_get_context, even inside a push.
