@@ -31,6 +31,16 @@ struct Image {
   std::map<std::string, std::string> symbols;
 };
 
+class LaunchArguments {
+public:
+  // Orders the queue for the launch, and gives where each argument's bytes are. The back end calls
+  // it, so that it enters its context once for both.
+  virtual void **prepare(Queue &queue) = 0;
+
+protected:
+  ~LaunchArguments() = default;
+};
+
 // An entry point. It must not outlive its Program.
 class Function {
 public:
@@ -54,8 +64,9 @@ public:
 
   // The number of threads, up to `most`, with which most of them run at once.
   virtual int best_block_size(int64_t shared_bytes, int most) = 0;
-  // The shape is within the limits. `values` points at each argument's bytes.
-  virtual void launch(const davit_launch_shape &shape, void **values, Queue &queue) = 0;
+  // The shape is within the limits.
+  virtual void launch(const davit_launch_shape &shape, LaunchArguments &arguments,
+                      Queue &queue) = 0;
 
 protected:
   explicit Function(Traits traits) : traits(std::move(traits)) {}

@@ -41,7 +41,21 @@ bool Usage::is_behind(const Queue &queue, const Use &use) const noexcept {
          });
 }
 
+void Usage::note_freedom(const Queue &queue) noexcept {
+  bool may_write = !queue.is_foreign();
+  bool may_read = may_write;
+  for (const Use &use : uses_) {
+    if (use.is_on(queue)) continue;
+    may_write = false;
+    may_read = may_read && (use.access == Access::read || is_behind(queue, use));
+  }
+  free_reader_.store(may_read ? &queue : nullptr, std::memory_order_relaxed);
+  free_writer_.store(may_write ? &queue : nullptr, std::memory_order_relaxed);
+}
+
 Usage::Moment Usage::order(Queue &queue, Access access) {
+  const auto &free_queue = access == Access::read ? free_reader_ : free_writer_;
+  if (free_queue.load(std::memory_order_relaxed) == &queue) return 0;
   Moment now = 0;
   size_t count = 0;
   const auto is_in_the_way = [&](const Use &use) {
@@ -69,6 +83,8 @@ bool Usage::renew(const Queue &queue, uint64_t ticket, Access access, Moment ord
   last->stamp.ticket = std::max(last->stamp.ticket, ticket);
   last->ordered_at = std::max(last->ordered_at, ordered_at);
   last->noted_at = ++now_;
+  if (access != Access::read || free_reader_.load(std::memory_order_relaxed) != &queue)
+    note_freedom(queue);
   return true;
 }
 
@@ -104,6 +120,7 @@ void Usage::note(Queue &queue, const Stamp &stamp, Access access, Moment ordered
   std::erase_if(uses_, [](const Use &use) { return !use.queue; });
   added.noted_at = ++now_;
   uses_.push_back(std::move(added));
+  note_freedom(queue);
 }
 
 void Usage::wait(Access access) {

@@ -20,7 +20,7 @@ public:
   // Counts the uses noted so far.
   using Moment = uint64_t;
 
-  // Makes the queue wait for the uses that conflict with `access`.
+  // Makes the queue wait for the uses that conflict with `access`. May give too early a moment.
   Moment order(Queue &queue, Access access);
   // Notes work just queued. A write stands in for every use that order() saw at `ordered_at`.
   void note(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at = 0);
@@ -59,6 +59,8 @@ private:
   bool is_behind(const Queue &queue, const Use &use) const noexcept;
   // Notes work in place, if all that it replaces is the last of its kind on the same queue.
   bool renew(const Queue &queue, uint64_t ticket, Access access, Moment ordered_at) noexcept;
+  // After each use noted on the queue. Under the lock.
+  void note_freedom(const Queue &queue) noexcept;
   template <class Wanted>
   std::vector<Use> select(const Wanted &wanted, Moment *now = nullptr) const;
   // Keeps the marker that a copy of a use has gained, or forgets a use that is done.
@@ -67,6 +69,9 @@ private:
   // Guarded by ShortLock.
   std::vector<Use> uses_;
   Moment now_ = 0;
+  // A queue that has nothing to wait for before it reads, or writes; or null. Set under the lock.
+  std::atomic<const Queue *> free_reader_{nullptr};
+  std::atomic<const Queue *> free_writer_{nullptr};
   std::atomic<bool> is_unknown_{false};
 };
 

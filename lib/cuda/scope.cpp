@@ -11,8 +11,9 @@ constinit thread_local const Scope *innermost = nullptr;
 
 Scope::Scope(const Site &site) : site_(site), outer_(innermost) {
   require_driver_reachable();
-  CUcontext current = nullptr;
-  DAVIT_CUDA(cuCtxGetCurrent, &current);
+  // Nothing inside a scope leaves another context current.
+  CUcontext current = outer_ != nullptr ? outer_->site_.context : nullptr;
+  if (outer_ == nullptr) DAVIT_CUDA(cuCtxGetCurrent, &current);
   if (current != site.context) {
     DAVIT_CUDA(cuCtxPushCurrent, site.context);
     has_pushed_ = true;

@@ -28,8 +28,9 @@ public:
     return threads;
   }
 
-  void launch(const davit_launch_shape &shape, void **values, Queue &queue) override {
+  void launch(const davit_launch_shape &shape, LaunchArguments &arguments, Queue &queue) override {
     const Scope scope(site_);
+    void **values = arguments.prepare(queue);
     DAVIT_CUDA(cuLaunchKernel, function_, shape.grid[0], shape.grid[1], shape.grid[2],
                shape.block[0], shape.block[1], shape.block[2], shape.shared_bytes, stream_of(queue),
                values, nullptr);

@@ -100,7 +100,7 @@ uint64_t words_per_element(Dtype dtype, int64_t count) {
   return dtype.bytes() == 8 ? 2 : 1;
 }
 
-Arguments::Arguments(Kernel &kernel, int64_t count) : kernel_(kernel) {
+Arguments::Arguments(Kernel &kernel, int64_t count) : kernel_(kernel), context_(kernel.context()) {
   const auto &sizes = kernel.traits().parameter_bytes;
   if (sizes && count != std::ssize(*sizes))
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "argument_count is ", count, ", but ", kernel, " has ",
@@ -154,9 +154,9 @@ int64_t Arguments::take_tensor(const davit_argument &given) {
   slot.tensor = resolve<Tensor>(given.handle, "handle");
   Tensor &tensor = *slot.tensor;
   const Layout &layout = tensor.layout;
-  if (&tensor.context() != &kernel_.context())
+  if (&tensor.context() != &context_)
     fail(DAVIT_ERROR_CONTEXT_MISMATCH, "the tensor belongs to ", tensor.context(),
-         ", but the kernel to ", kernel_.context(), "; copy it there first");
+         ", but the kernel to ", context_, "; copy it there first");
   if (given.dtype != DAVIT_DTYPE_SAME && given.dtype != layout.dtype)
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "the tensor's dtype is ", layout.dtype, ", but must be ",
          Dtype::checked(given.dtype));
@@ -195,31 +195,29 @@ int64_t Arguments::take_generator(const davit_argument &given) {
 
 // Without a Work, which would hold every block a second time.
 void Arguments::launch(const davit_launch_shape &shape, Stream *stream) {
-  Context &context = kernel_.context();
-  Queue &queue = queue_in(context, stream);
-  queue.refuse_capture();
-  context.heap().poll();
-  const std::span slots(slots_, count_);
-  for (Slot &slot : slots)
-    if (slot.tensor) slot.ordered_at = slot.tensor->block().usage.order(queue, slot.access);
+  Queue &queue = queue_in(context_, stream);
+  context_.heap().poll();
   try {
-    reserve_random_numbers();
-    kernel_.function().launch(shape, values_, queue);
+    kernel_.function().launch(shape, *this, queue);
   } catch (...) {
     undo_reservations();
     throw;
   }
   std::optional<Stamp> stamp;
-  for (const Slot &slot : slots)
+  for (const Slot &slot : std::span(slots_, count_))
     if (slot.tensor) note_work(slot.tensor->block(), queue, slot.access, slot.ordered_at, &stamp);
 }
 
-void Arguments::reserve_random_numbers() {
+void **Arguments::prepare(Queue &queue) {
+  queue.refuse_capture();
+  for (Slot &slot : std::span(slots_, count_))
+    if (slot.tensor) slot.ordered_at = slot.tensor->block().usage.order(queue, slot.access);
   for (Reservation &wanted : reservations_) {
     const Generator::Claim claim = wanted.generator->claim(wanted.count, wanted.words_each);
     wanted.claim = claim;
     wanted.random = {claim.before.stream.seed, claim.before.stream.sequence, claim.start};
   }
+  return values_;
 }
 
 void Arguments::undo_reservations() noexcept {

@@ -16,7 +16,7 @@ namespace davit::ops {
 // The words that one drawn element takes. Refuses a type that no draw has, and a negative count.
 uint64_t words_per_element(Dtype dtype, int64_t count);
 
-class Arguments {
+class Arguments final : private LaunchArguments {
 public:
   // Refuses a count that is not the kernel's.
   Arguments(Kernel &kernel, int64_t count);
@@ -53,10 +53,11 @@ private:
   int64_t take_tensor(const davit_argument &given);
   int64_t take_bytes(const davit_argument &given);
   int64_t take_generator(const davit_argument &given);
-  void reserve_random_numbers();
+  void **prepare(Queue &queue) override;
   void undo_reservations() noexcept;
 
   Kernel &kernel_;
+  Context &context_;
   size_t count_ = 0;
   std::array<Slot, few> few_slots_;
   std::array<void *, few> few_values_;
