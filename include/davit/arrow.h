@@ -30,8 +30,9 @@ enum davit_arrow_flags {
  * untouched and still the caller's.
  * Ordering: `stream` waits for sync_event, and Davit's work on the tensor follows that. The call
  * itself waits only to make a copy, or to count the nulls of a bitmap whose count is not given.
- * Errors: UNSUPPORTED for nulls, any other type or device, or what needs a copy; INVALID_ARGUMENT
- * for a released or malformed array or schema; CAPTURING; as davit_tensor_wrap.
+ * Errors: UNSUPPORTED for nulls, any other type or device, or bit-packed booleans with no copy
+ * allowed; INVALID_ARGUMENT for misaligned values with no copy allowed, or a released or malformed
+ * array or schema; CAPTURING; as davit_tensor_wrap.
  * @unsafe
  * @param array [consumes]
  * @param flags davit_arrow_flags.

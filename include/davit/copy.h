@@ -98,7 +98,8 @@ DAVIT_API davit_error *davit_tensor_to(davit_tensor source, davit_place place, d
  * @param sources [count=count]
  * @param place [nullable] 0 leaves each in its own context.
  * @param flags davit_copy_flags.
- * @param stream [nullable]
+ * @param stream [nullable] Must be of the place's context or of some source's. A source that it
+ * cannot serve moves as with 0.
  * @param results [out, count=count]
  */
 DAVIT_API davit_error *davit_tensor_to_batch(const davit_tensor *sources, int64_t count,

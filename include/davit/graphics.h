@@ -94,7 +94,8 @@ DAVIT_API davit_error *davit_graphics_map(davit_graphics resource, davit_dtype d
  * `stream` now holds. After an export whose work Davit cannot see, they follow all work in the
  * context, and a graph capture under way in it is ruined.
  * Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
- * memory, and then it stays mapped; CONTEXT_MISMATCH; CAPTURING.
+ * memory, and then it stays mapped; the same, but with its tensors already stale, while a call on
+ * another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
  * @param stream [nullable]
  */
 DAVIT_API davit_error *davit_graphics_unmap(davit_graphics resource, davit_stream stream);

@@ -7,12 +7,19 @@
 using namespace davit;
 using namespace davit::api;
 
+namespace {
+
+constexpr size_t least_size =
+    offsetof(davit_cuda_array, strides) + sizeof(davit_cuda_array::strides);
+
+} // namespace
+
 davit_error *davit_cuda_array_import(const davit_cuda_array *array, davit_place place,
                                      uint32_t flags, davit_callback release, void *user,
                                      davit_tensor *tensor) {
   return call([&] {
     require_flags(flags, DAVIT_CUDA_ARRAY_CONTIGUOUS | DAVIT_CUDA_ARRAY_LASTING_STREAM);
-    const davit_cuda_array &given = required_struct(array, "array", sizeof *array);
+    const davit_cuda_array &given = required_struct(array, "array", least_size);
     davit_tensor &result = required(tensor, "tensor");
     result = publish_import(view_cuda_array(given, place, flags), release, user);
   });
@@ -21,7 +28,7 @@ davit_error *davit_cuda_array_import(const davit_cuda_array *array, davit_place 
 davit_error *davit_cuda_array_export(davit_tensor tensor, davit_stream stream,
                                      davit_cuda_array *array, davit_borrow *borrow) {
   return call([&] {
-    davit_cuda_array &described = required_struct(array, "array", sizeof *array);
+    davit_cuda_array &described = required_struct(array, "array", least_size);
     davit_borrow &result = required(borrow, "borrow");
     const Ref<Tensor> lent = resolve<Tensor>(tensor);
     result = export_cuda_array(*lent, resolve_optional<Stream>(stream).get(), described);

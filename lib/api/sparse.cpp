@@ -11,8 +11,10 @@ using namespace davit::api;
 
 namespace {
 
+constexpr size_t least_size = offsetof(davit_sparse, columns) + sizeof(davit_tensor);
+
 Sparse resolved(const davit_sparse *descriptor, const char *name = "sparse") {
-  return Sparse(required_struct(descriptor, name, sizeof(davit_sparse)));
+  return Sparse(required_struct(descriptor, name, least_size));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/context.hpp"
 #include "core/log.hpp"
+#include "platform/process.hpp"
 
 namespace davit {
 
@@ -47,12 +48,16 @@ void note_work(Block &block, Queue &queue, Access access, Usage::Moment ordered_
 }
 
 void hold_back_producer(Block &block, Queue &queue) noexcept {
-  if (!block.producer || block.producer->traits.raw == queue.traits.raw) return;
+  if (!block.producer) return;
+  const bool can_name_it =
+      !block.producer->traits.is_per_thread || block.producer_thread == platform::thread_id();
+  if (can_name_it && block.producer->traits.raw == queue.traits.raw) return;
   const auto make_it_wait = [&] {
     block.producer->refuse_capture();
     block.usage.order(*block.producer, Access::write);
   };
-  if (!block.does_producer_last || !attempt("holding back a producer", make_it_wait))
+  if (!can_name_it || !block.does_producer_last ||
+      !attempt("holding back a producer", make_it_wait))
     attempt("waiting for work", [&] { queue.synchronize(); });
 }
 

@@ -37,6 +37,8 @@ public:
   // The stream of an owner whose later work must follow Davit's, and whether it is sure to last.
   Ref<Queue> producer;
   bool does_producer_last = false;
+  // A per-thread stream can be named only on the thread that it belongs to.
+  int64_t producer_thread = 0;
 
   // The Heap's.
   Block *next = nullptr;

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "ops/borrow.hpp"
 #include "ops/create.hpp"
+#include "platform/process.hpp"
 
 #include <array>
 #include <bit>
@@ -100,6 +101,7 @@ void follow_producer(Block &block, void *raw, bool is_said_to_last) {
   if (queue->is_foreign()) queue->refuse_capture();
   note_work(block, *queue, Access::arrival);
   block.does_producer_last = is_said_to_last || !queue->is_foreign() || queue->traits.is_per_thread;
+  if (queue->traits.is_per_thread) block.producer_thread = platform::thread_id();
   block.producer = std::move(queue);
 }
 

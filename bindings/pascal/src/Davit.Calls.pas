@@ -146,8 +146,9 @@ procedure DavitBorrowEnd(ABorrow: TDavitBorrowHandle);
 // untouched and still the caller's.
 // Ordering: `stream` waits for sync_event, and Davit's work on the tensor follows that. The call
 // itself waits only to make a copy, or to count the nulls of a bitmap whose count is not given.
-// Errors: UNSUPPORTED for nulls, any other type or device, or what needs a copy; INVALID_ARGUMENT
-// for a released or malformed array or schema; CAPTURING; as davit_tensor_wrap.
+// Errors: UNSUPPORTED for nulls, any other type or device, or bit-packed booleans with no copy
+// allowed; INVALID_ARGUMENT for misaligned values with no copy allowed, or a released or malformed
+// array or schema; CAPTURING; as davit_tensor_wrap.
 // AFlags: davit_arrow_flags.
 // Unsafe: it trusts a raw address.
 function DavitArrowImport(const ASchema: TArrowSchema; AArray: PArrowDeviceArray;
@@ -308,6 +309,8 @@ function DavitTensorTo(ASource: TDavitTensorHandle; APlace: TDavitPlaceHandle;
 // Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position; LIMIT.
 // APlace: 0 leaves each in its own context.
 // AFlags: davit_copy_flags.
+// AStream: Must be of the place's context or of some source's. A source that it cannot serve moves
+// as with 0.
 function DavitTensorToBatch(const ASources: array of TDavitTensorHandle; APlace: TDavitPlaceHandle;
   AMemory: TDavitMemory; ADType: TDavitDType; AFlags: TDavitCopyFlags;
   AStream: TDavitStreamHandle): TDavitHandles;
@@ -558,7 +561,8 @@ function DavitGraphicsMap(AResource: TDavitGraphicsHandle; ADType: TDavitDType;
 // `stream` now holds. After an export whose work Davit cannot see, they follow all work in the
 // context, and a graph capture under way in it is ruined.
 // Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
-// memory, and then it stays mapped; CONTEXT_MISMATCH; CAPTURING.
+// memory, and then it stays mapped; the same, but with its tensors already stale, while a call on
+// another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
 procedure DavitGraphicsUnmap(AResource: TDavitGraphicsHandle; AStream: TDavitStreamHandle);
 
 // Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its

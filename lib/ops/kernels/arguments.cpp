@@ -204,8 +204,11 @@ void Arguments::launch(const davit_launch_shape &shape, Stream *stream) {
     throw;
   }
   std::optional<Stamp> stamp;
-  for (const Slot &slot : std::span(slots_, count_))
-    if (slot.tensor) note_work(slot.tensor->block(), queue, slot.access, slot.ordered_at, &stamp);
+  for (const Slot &slot : std::span(slots_, count_)) {
+    if (!slot.tensor) continue;
+    note_work(slot.tensor->block(), queue, slot.access, slot.ordered_at, &stamp);
+    hold_back_producer(slot.tensor->block(), queue);
+  }
 }
 
 void **Arguments::prepare(Queue &queue) {

@@ -64,8 +64,14 @@ Ref<Resource> Resource::of_texture(Ref<Context> context, uint32_t name, uint32_t
   Ref<Registration> registration = graphics.register_texture(name, target);
   Ref<Resource> texture = make<Resource>(std::move(context), std::move(registration), name);
   // Only a mapped texture tells its size.
-  texture->with_texture(queue, nullptr, Access::read,
-                        [&] { texture->format_ = texture->registration_->format(); });
+  try {
+    texture->with_texture(queue, nullptr, Access::read,
+                          [&] { texture->format_ = texture->registration_->format(); });
+  } catch (...) {
+    // The caller gets no handle, and may delete the texture next.
+    attempt("unregistering after a failure", [&] { texture->unregister(); });
+    throw;
+  }
   return texture;
 }
 

@@ -1,6 +1,8 @@
 /* Hand-overs with a slow producer, a slow consumer and an early release, in every protocol. */
 #include "columns.h"
 
+#include <pthread.h>
+
 /* Imports WORDS that are ready once all that `producer` now holds is done. */
 typedef davit_tensor (*importer)(const test_device *on, void *address, void *producer,
                                  int **releases);
@@ -156,6 +158,32 @@ TEST_EACH_GPU(a_cuda_arrays_producer_is_held_back_by_an_event) {
 }
 
 TEST_EACH_GPU(a_cuda_arrays_producer_is_held_back_by_waiting) { produce_after_slow_davit(on, 0); }
+
+typedef struct errand {
+  davit_tensor tensor;
+  davit_stream stream;
+  davit_error *error;
+} errand;
+
+static void *fill_with_sevens(void *argument) {
+  errand *task = argument;
+  task->error = davit_tensor_fill(task->tensor, &(uint32_t){7}, DAVIT_UINT32, task->stream);
+  return NULL;
+}
+
+TEST_EACH_GPU(a_per_thread_producer_is_held_back_behind_another_threads_work) {
+  const peer other = new_peer(on);
+  errand task = {import_words(other.memory, PER_THREAD_STREAM, 0, new_counter()),
+                 new_stream(on->device), NULL};
+  delay_stream(task.stream, task.stream);
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, fill_with_sevens, &task), 0);
+  assert_int_equal(pthread_join(thread, NULL), 0);
+  assert_ok(task.error);
+  const void *words = foreign_read(on->device, other.memory, PER_THREAD_STREAM);
+  assert_int_equal(words_equal_to(words, 7), WORDS);
+  finish_peer(&other);
+}
 
 TEST_EACH_GPU(work_on_the_producers_own_stream_blocks_no_host) {
   const peer other = new_peer(on);

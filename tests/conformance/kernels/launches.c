@@ -209,3 +209,25 @@ TEST_IN_FRESH_PROCESS(a_kernel_that_faults_is_reported_and_everything_can_be_rel
   assert_error(davit_memory_trim(gpu, DAVIT_TRIM_CONTEXTS), DAVIT_ERROR_DEVICE_FAULT, "");
   if (stand_in()) assert_int_equal(stand_in_now().modules, 0);
 }
+
+TEST_EACH_GPU(a_launch_holds_a_cuda_arrays_producer_back) {
+  const davit_kernel add = sample_kernel(on->device, "add");
+  const davit_stream producer = new_stream(on->device);
+  const davit_stream ours = new_stream(on->device);
+  const davit_tensor in = new_words(on->device, DAVIT_MEMORY_DEFAULT, 5);
+  const davit_cuda_array array = {.struct_size = sizeof array,
+                                  .data = info_of(new_words(on->device, 0, 0)).address,
+                                  .typestr = "<u4",
+                                  .stream = raw_stream(producer),
+                                  .version = 3,
+                                  .rank = 1,
+                                  .has_stream = 1,
+                                  .shape = {WORDS}};
+  assert_ok(davit_synchronize(0));
+  davit_tensor out = 0;
+  assert_ok(davit_cuda_array_import(&array, 0, 0, NULL, NULL, &out));
+  delay_stream(ours, ours);
+  assert_ok(try_add(add, release_later(out), in, 2, ours));
+  assert_ok(davit_synchronize(producer));
+  assert_true(is_done(out));
+}

@@ -375,8 +375,9 @@ NULL, and Davit releases it as davit_tensor_wrap calls its callback. After any f
 untouched and still the caller's.
 Ordering: `stream` waits for sync_event, and Davit's work on the tensor follows that. The call
 itself waits only to make a copy, or to count the nulls of a bitmap whose count is not given.
-Errors: UNSUPPORTED for nulls, any other type or device, or what needs a copy; INVALID_ARGUMENT
-for a released or malformed array or schema; CAPTURING; as davit_tensor_wrap.
+Errors: UNSUPPORTED for nulls, any other type or device, or bit-packed booleans with no copy
+allowed; INVALID_ARGUMENT for misaligned values with no copy allowed, or a released or malformed
+array or schema; CAPTURING; as davit_tensor_wrap.
 
 Unsafe: it trusts an address.
 
@@ -743,6 +744,7 @@ Ordering: as davit_tensor_copy. Errors: as davit_tensor_to, naming the position;
 
 - `place`: 0 leaves each in its own context.
 - `flags`: davit_copy_flags.
+- `stream`: Must be of the place's context or of some source's. A source that it cannot serve moves as with 0.
 """
 function tensor_to_batch(sources, place, memory, dtype, flags, stream)
     sources = as_handles(sources)
@@ -1355,7 +1357,8 @@ Ordering: later OpenGL commands follow Davit's work on those tensors, on any str
 `stream` now holds. After an export whose work Davit cannot see, they follow all work in the
 context, and a graph capture under way in it is ruined.
 Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
-memory, and then it stays mapped; CONTEXT_MISMATCH; CAPTURING.
+memory, and then it stays mapped; the same, but with its tensors already stale, while a call on
+another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
 """
 function graphics_unmap(resource, stream)
     @check_retrying Raw.davit_graphics_unmap(handle_of(resource), handle_of(stream))

@@ -423,10 +423,12 @@ impl Api {
     /// itself waits only to make a copy, or to count the nulls of a bitmap whose count is not
     /// given.
     ///
-    /// Errors: UNSUPPORTED for nulls, any other type or device, or what needs a copy;
-    /// INVALID_ARGUMENT
+    /// Errors: UNSUPPORTED for nulls, any other type or device, or bit-packed booleans with no copy
     ///
-    /// for a released or malformed array or schema; CAPTURING; as davit_tensor_wrap.
+    /// allowed; INVALID_ARGUMENT for misaligned values with no copy allowed, or a released or
+    /// malformed
+    ///
+    /// array or schema; CAPTURING; as davit_tensor_wrap.
     ///
     /// - `flags`: davit_arrow_flags.
     ///
@@ -921,6 +923,8 @@ impl Api {
     ///
     /// - `place`: 0 leaves each in its own context.
     /// - `flags`: davit_copy_flags.
+    /// - `stream`: Must be of the place's context or of some source's. A source that it cannot
+    ///   serve moves as with 0.
     #[doc(alias = "davit_tensor_to_batch")]
     #[inline]
     pub fn tensor_to_batch(
@@ -1740,7 +1744,10 @@ impl Api {
     ///
     /// Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
     ///
-    /// memory, and then it stays mapped; CONTEXT_MISMATCH; CAPTURING.
+    /// memory, and then it stays mapped; the same, but with its tensors already stale, while a call
+    /// on
+    ///
+    /// another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
     #[doc(alias = "davit_graphics_unmap")]
     #[inline]
     pub fn graphics_unmap(
