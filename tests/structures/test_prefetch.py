@@ -135,3 +135,15 @@ def test_memory_is_flat_over_ten_thousand_batches(gpu):
     # The driver's pool takes 32 MiB at a time, and all the batches together come to 39.
     assert stats.cached_bytes + stats.pending_bytes <= 32 << 20
     assert max(handles) - min(handles) <= 4
+
+
+def test_a_source_may_reuse_what_stays_on_the_host(gpu):
+    data, names, labels = np.zeros(2), np.array(["x"]), [0]
+
+    def source():
+        for i in range(3):
+            data[:], names[0], labels[0] = i, str(i), i
+            yield data, names, labels
+
+    seen = [(name[0], label[0]) for _, name, label in davit.prefetch(source(), gpu)]
+    assert seen == [("0", 0), ("1", 1), ("2", 2)]

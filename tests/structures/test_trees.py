@@ -180,6 +180,11 @@ def test_a_stream_serves_a_structure_on_several_devices(gpu):
         davit.to(tree[:1], "cpu", stream=stream)
 
 
+def test_times_stay_as_they_are(device):
+    days = np.array(["2020-01-01"], "datetime64[D]")
+    assert davit.to([days, numbers()], device)[0] is days
+
+
 def test_a_context_is_a_place(gpu):
     context = davit.Context(gpu)
     moved = davit.to([numbers(), davit.Rng(1, device=gpu)], context)
@@ -283,3 +288,8 @@ def test_free_ends_davits_tensors_and_nothing_else(gpu):
     with pytest.raises(davit.ArgumentError, match="stale"):
         moved[1].tobytes()
     assert (moved[3].seed, array.tolist()) == (1, [0, 1, 2, 3])
+
+
+def test_a_lazy_source_is_refused(device):
+    with pytest.raises(TypeError, match="prefetch"):
+        davit.to(map(np.ones, [1, 2]), device)

@@ -68,3 +68,13 @@ host_case("tasks that share a default generator never repeat each other") do
     ]
     @test sort(reduce(vcat, fetch.(draws))) == sort(expected)
 end
+
+host_case("tasks get disjoint arrays from a generator that has drawn a scalar") do
+    need(Threads.nthreads() >= 4, ENOUGH_THREADS)
+    rng = DavitRNG(7; device = CPU)
+    for _ in 1:2000
+        rand(rng, UInt64)
+        foreach(wait, [Threads.@spawn rand(rng, UInt64, 1) for _ in 1:4])
+    end
+    @test position(rng) == 2000 * 5 * 2
+end

@@ -158,6 +158,9 @@ static bool holds_floats(davit_tensor tensor) {
 }
 
 Scalar::Scalar(nb::handle value, davit_tensor target) {
+  // By way of a float, a tensor's integer could lose bits.
+  const nb::object plain = nb::isinstance<Tensor>(value) ? value.attr("item")() : nb::borrow(value);
+  value = plain;
   PyObject *object = value.ptr();
   // A 0-d array of floats has __index__ too, which then fails.
   const nb::object whole = nb::steal(PyIndex_Check(object) ? PyNumber_Index(object) : nullptr);

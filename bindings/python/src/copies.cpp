@@ -50,6 +50,10 @@ Number read_as(const Tensor &tensor, davit_dtype dtype) {
   return number;
 }
 
+Tensor duplicate(const Tensor &tensor) {
+  return to(tensor, nb::none(), nb::none(), nb::none(), true, false, false, nb::none());
+}
+
 nb::object item(const Tensor &tensor) {
   const davit_tensor_info info = info_of(tensor);
   if (info.element_count != 1)
@@ -112,6 +116,9 @@ void define_copies(nb::module_ &module, TensorClass &tensor) {
       .def("__complex__",
            [](const Tensor &self) { return nb::handle(&PyComplex_Type)(item(self)); })
       .def("__bool__", [](const Tensor &self) { return is_true(item(self)); })
+      .def("__copy__", duplicate)
+      .def(
+          "__deepcopy__", [](const Tensor &self, nb::handle) { return duplicate(self); }, "memo"_a)
       .def("to", to, optional("device"), optional("dtype"), nb::kw_only(), optional("memory"),
            "copy"_a = false, "contiguous"_a = false, "non_blocking"_a = false, optional("stream"),
            "The values on a device and in a type; a view, if nothing has to change.")

@@ -49,7 +49,12 @@ Tensor asarray(handle source, handle dtype, handle device, Copying copy, handle 
     return convert(std::move(tensor), place, type, copy, work);
 
   // Lists and numbers are on no device, so they go where a new tensor would.
-  const nb::object array = nb::module_::import_("numpy").attr("asarray")(source, "copy"_a = copy);
+  // Left to itself, NumPy reads integers on both sides of 2^63 as floats, and rounds them.
+  const bool is_list = nb::isinstance<nb::list>(source) || nb::isinstance<nb::tuple>(source);
+  const nb::object exact =
+      is_list && type == DAVIT_UINT64 ? nb::object(nb::str("uint64")) : nb::object(nb::none());
+  const nb::object array =
+      nb::module_::import_("numpy").attr("asarray")(source, exact, "copy"_a = copy);
   const bool is_our_stream = !place && nb::isinstance<Stream>(stream);
   const Context home = make<Context>(davit_context_of, is_our_stream ? to_place(stream) : place);
   return convert(import_dlpack("source", array, work), home, type,
@@ -59,6 +64,8 @@ Tensor asarray(handle source, handle dtype, handle device, Copying copy, handle 
 } // namespace
 
 Tensor import_any(Label label, handle array, Work &work, bool may_copy) {
+  if (is_from(array, "numpy.ma"))
+    refuse_exchange("a masked array would lose its mask; pass its filled() or its data");
   // pyarrow's DLPack knows no booleans, no tensors and no GPU.
   if (!is_from(array, "pyarrow"))
     if (Tensor tensor = import_dlpack(label, array, work)) return tensor;

@@ -111,6 +111,16 @@ Tensor as_strided(const Tensor &tensor, nb::handle shape, nb::handle strides, in
 void define_views(TensorClass &tensor) {
   tensor.def("__getitem__", get_item, "index"_a.none())
       .def("__setitem__", set_item, "index"_a.none(), "value"_a)
+      .def("__iter__",
+           [](nb::handle self) {
+             // Refuses a tensor with no axes, which would otherwise seem empty.
+             nb::len(self);
+             return nb::steal(PySeqIter_New(self.ptr()));
+           })
+      .def("__contains__",
+           [](const Tensor &, nb::handle) -> bool {
+             throw nb::type_error("a tensor does not compare its values; give it to NumPy first");
+           })
       .def("permute", permute, "axes"_a, "A view whose axis i is this tensor's axis axes[i].")
       .def("reshape", with_shape<davit_tensor_reshape>, "shape"_a,
            "A view in another shape. It never copies: call contiguous() first if it must.")

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -146,6 +148,11 @@ def test_lists_go_where_a_new_tensor_would(device):
     assert (tensor.device, tensor.tobytes()) == (device, bytes([1, 2, 3, 4]))
 
 
+def test_a_list_of_wide_integers_keeps_every_bit():
+    hashes = [2**63 + 1, 2**53 + 1]
+    assert values(davit.asarray(hashes, "uint64", "cpu")).tolist() == hashes
+
+
 def test_a_borrow_lends_the_address_until_it_ends(device):
     tensor = davit.zeros(4, device=device)
     loan = tensor.borrow(write=True)
@@ -210,3 +217,27 @@ def test_a_tensor_is_never_read_as_text():
     for convert in (int, float, bool):
         with pytest.raises(ValueError, match="2 elements"):
             convert(davit.asarray(b"12"))
+
+
+def test_python_idioms_are_right_or_refused():
+    tensor = davit.asarray([2**60 + 1, 3], "int64", "cpu")
+    assert [int(element) for element in tensor] == [2**60 + 1, 3]
+    assert davit.full(1, tensor[0], "int64", "cpu").item() == 2**60 + 1
+    with pytest.raises(TypeError, match="no axes"):
+        list(tensor[0])
+    with pytest.raises(TypeError, match="compare"):
+        _ = 3 in tensor
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_has_memory_of_its_own(duplicate, device):
+    tensor = davit.asarray(CUBE, device=device, copy=True)
+    other = duplicate(tensor)
+    tensor.fill_(0)
+    assert other.device == device
+    assert_array_equal(values(other), CUBE)
+
+
+def test_a_masked_array_is_refused():
+    with pytest.raises(BufferError, match="mask"):
+        davit.asarray(np.ma.array([1, 2], mask=[False, True]))

@@ -38,8 +38,11 @@ mutable struct DavitRNG <: AbstractRNG
     end
 end
 
+# Of tasks that draw arrays at once, only the first may catch up: another would rewind the stream.
+const CATCH_UP_LOCK = ReentrantLock()
+
 function handle_of(rng::DavitRNG)
-    if rng.is_ahead
+    rng.is_ahead && @lock CATCH_UP_LOCK if rng.is_ahead
         API.rng_set_state(rng.handle, c_state(rng.state))
         rng.is_ahead = false
     end

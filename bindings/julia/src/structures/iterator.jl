@@ -8,7 +8,8 @@ When the next batch is asked for, the arrays that the iterator allocated for the
 freed, unless `free` is false. Arrays that were on the device already are never freed.
 
 `batches` is only ever iterated by the caller's task, one batch ahead. An error in it is thrown when
-that batch is due.
+that batch is due. It may refill the arrays that move, but not those that stay, such as a vector of
+strings: the batch in use still holds them.
 """
 struct DeviceIterator{D<:AbstractDevice,I}
     device::D

@@ -63,8 +63,8 @@ class _NumPyLeaf(Leaf):
             raise TypeError("a masked array would lose its mask; pass its data and mask apart")
         if source.dtype.kind == "O" and any(is_leaf(type(item)) for item in source.flat):
             raise TypeError("an array of objects holds arrays; pass them in a list")
-        # Text and objects, such as a batch's file names, are not for a device.
-        if source.dtype.kind in "OSTU":
+        # Text, times and objects, such as a batch's file names, are not for a device.
+        if source.dtype.kind in "MmOSTU":
             return []
         if not source.dtype.isnative or not source.flags.aligned:
             source = source.astype(source.dtype.newbyteorder("="))

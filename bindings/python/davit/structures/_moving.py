@@ -124,8 +124,11 @@ class Move:
             for position, moved in zip(positions, self._send(sources, dtype, stream), strict=True):
                 self.moved[position] = moved
 
-    def finish(self) -> Any:
-        """The moved structure, with each array ordered on its library's current stream."""
+    def finish(self, *, detached: bool = False) -> Any:
+        """The moved structure, with each array ordered on its library's current stream.
+
+        If `detached`, the lists, dicts and arrays that stay behind are copied.
+        """
         recipient = Recipient(self._destination.into, self._destination.device)
         end = 0
         for leaf in self._leaves:
@@ -136,7 +139,11 @@ class Move:
                 _name_the_place(error, self._tree.path_of(leaf.source))
                 raise
             self._results[id(leaf.source)] = result
-        return self._tree.rebuild(self._results)
+        if detached:
+            for source in self._tree.leaves:
+                if id(source) not in self._results:
+                    self._results[id(source)] = source.copy()
+        return self._tree.rebuild(self._results, detached=detached)
 
     def _send(self, sources: list[Any], dtype: str | None, stream: _Stream) -> list[Tensor]:
         destination = self._destination

@@ -84,7 +84,8 @@ class _Uploader:
             return move.finish()
         self._in_use.append(move.moved)
         earlier_steps = Event(self._stream_of_consumer(move))
-        batch = move.finish()
+        # The source is about to run ahead, and may refill its labels and file names too.
+        batch = move.finish(detached=True)
         self._ahead = self._start(earlier_steps, batch_bytes=sum(x.nbytes for x in move.moved))
         return batch
 

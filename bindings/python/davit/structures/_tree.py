@@ -4,7 +4,7 @@ import enum
 import functools
 import gc
 import types
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from davit._native import _is_array
@@ -81,11 +81,15 @@ class Tree:
         """The arrays and generators."""
         return list(self._leaves.values())
 
-    def rebuild(self, replacements: Mapping[int, object]) -> Any:
-        """The structure with leaves replaced, by their `id`. Parts with no leaf are not rebuilt."""
+    def rebuild(self, replacements: Mapping[int, object], *, detached: bool = False) -> Any:
+        """The structure with leaves replaced, by their `id`.
+
+        Parts with no leaf are not rebuilt, but for lists and dicts if it is `detached`.
+        """
         new = dict(replacements)
         for identity, (value, container, contents) in self._finished.items():
-            if not new.keys().isdisjoint(map(id, contents.children)):
+            is_copied = detached and type(value) in (list, dict)
+            if is_copied or not new.keys().isdisjoint(map(id, contents.children)):
                 children = [new.get(id(child), child) for child in contents.children]
                 new[identity] = container.build(value, contents, children)
         return new.get(id(self._root), self._root)
@@ -136,6 +140,8 @@ class Tree:
                 "Move its state instead: x.load_state_dict(davit.to(x.state_dict(), device)), "
                 "with assign=True for a torch.nn.Module"
             )
+        elif value is self._root and isinstance(value, Iterator):
+            advice = "Pass a list of its items, or use davit.prefetch"
         elif _reaches_an_array(value):
             advice = "Pass its arrays in a dict, list, tuple or dataclass"
         else:
