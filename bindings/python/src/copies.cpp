@@ -50,10 +50,6 @@ Number read_as(const Tensor &tensor, davit_dtype dtype) {
   return number;
 }
 
-Tensor duplicate(const Tensor &tensor) {
-  return to(tensor, nb::none(), nb::none(), nb::none(), true, false, false, nb::none());
-}
-
 nb::object item(const Tensor &tensor) {
   const davit_tensor_info info = info_of(tensor);
   if (info.element_count != 1)
@@ -96,6 +92,10 @@ nb::list to_batch(nb::handle sources, nb::handle device, nb::handle dtype, nb::h
   nb::list moved = own_all<Tensor>(results);
   work.finish();
   return moved;
+}
+
+Tensor duplicate(const Tensor &tensor) {
+  return to(tensor, nb::none(), nb::none(), nb::none(), true, false, false, nb::none());
 }
 
 } // namespace
