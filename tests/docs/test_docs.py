@@ -13,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import chart
 import pytest
 
 import davit
@@ -21,7 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LIBRARY = Path(os.environ["DAVIT_LIBRARY"])
 INCLUDES = [f"-I{ROOT / 'include'}", f"-idirafter{Path(sys.prefix, 'include')}"]
-FENCE = re.compile(r"(?:<!-- needs: (\w+) -->\n+)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"(?:<!-- needs: (\w+) -->\n+)?^```(\w*)[\w,]*\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 C_FRAME = """\
 #include <arrow/c/abi.h>
 #include <davit/davit.h>
@@ -146,3 +147,7 @@ def test_links(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_chart_shows_the_readmes_figures():
+    assert (ROOT / "docs" / "speed.svg").read_text() == chart.draw(PAGES[0].read_text())

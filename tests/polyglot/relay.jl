@@ -23,6 +23,8 @@ function counted_export(x)
     return outer
 end
 
+synchronize_everything() = Davit.API.synchronize(UInt64(0))
+
 function check_relay()
     DELETIONS[] = 0
     start = reshape(Int32.(1:6), 2, 3)
@@ -40,7 +42,7 @@ function check_relay()
         managed = ccall(relay, Ptr{Managed}, (Ptr{Managed}, Ref{UInt}), managed, seen)
         @test managed != C_NULL
         @test seen[] == address
-        Davit.API.synchronize(0)
+        synchronize_everything()
         @test DELETIONS[] == 0
     end
 
@@ -49,7 +51,7 @@ function check_relay()
     @test Array(result) == start .* 1000 .+ 123
     @test DELETIONS[] == 0
     Davit.unsafe_free!(result)
-    Davit.API.synchronize(0)
+    synchronize_everything()
     @test DELETIONS[] == 1
     @test Davit.counts().exports == 0
 end

@@ -227,7 +227,7 @@ def test_a_failure_names_the_leaf():
     with pytest.raises(davit.UnsupportedError, match=r"^tree\['c'\]: .*complex"):
         davit.to({"f": numbers(), "c": np.array([1j])}, "cpu", {"complex128": "float32"})
     with pytest.raises((BufferError, TypeError, ValueError), match=r"^tree\[0\]: "):
-        davit.to([np.zeros(1, "datetime64[s]")], "cpu")
+        davit.to([np.zeros(1, "longdouble")], "cpu")
 
 
 def test_bad_arguments_are_refused():

@@ -24,7 +24,7 @@ sys.exit(main(sys.argv[1:]))
 """
 # What a build leaves behind that nothing needs at run time.
 BY_PRODUCTS = shutil.ignore_patterns(
-    *("*.p", "*.a", "*.o", "*.d", "*.fatbin", "*_fatbin.cpp", "__pycache__"),
+    *("*.p", "*.a", "*.o", "*.d", "*_fatbin.cpp", "__pycache__"),
     *("meson-*", "*.ninja", ".ninja_*", "compile_commands.json"),
 )
 
@@ -75,6 +75,8 @@ def pack(build: Path, bundle: Path) -> None:
     sources = source_files()
     shutil.rmtree(bundle, ignore_errors=True)
     shutil.copytree(build, bundle / "build", symlinks=True, ignore=BY_PRODUCTS)
+    for embedded in (bundle / "build" / "lib").glob("*.fatbin"):
+        embedded.unlink()
     for path in sources:
         (bundle / "source" / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / path, bundle / "source" / path)

@@ -96,6 +96,8 @@ foreach driver, driver_env : drivers
       depends: [needed, driver == 'stand-in' ? stand_in_targets : []],
       protocol: 'tap',
       suite: ['pascal', name in compiling ? 'needs-compiler' : driver],
+      # Each frame hands the GPU between OpenGL and CUDA, and other processes would get a turn too.
+      is_parallel: name != 'examples' or driver != 'native',
       timeout: 300,
     )
   endforeach

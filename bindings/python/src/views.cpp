@@ -117,10 +117,12 @@ void define_views(TensorClass &tensor) {
              nb::len(self);
              return nb::steal(PySeqIter_New(self.ptr()));
            })
-      .def("__contains__",
-           [](const Tensor &, nb::handle) -> bool {
-             throw nb::type_error("a tensor does not compare its values; give it to NumPy first");
-           })
+      .def(
+          "__contains__",
+          [](const Tensor &, nb::handle) -> bool {
+            throw nb::type_error("a tensor does not compare its values; give it to NumPy first");
+          },
+          "value"_a.none())
       .def("permute", permute, "axes"_a, "A view whose axis i is this tensor's axis axes[i].")
       .def("reshape", with_shape<davit_tensor_reshape>, "shape"_a,
            "A view in another shape. It never copies: call contiguous() first if it must.")
