@@ -22,7 +22,9 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LIBRARY = Path(os.environ["DAVIT_LIBRARY"])
 INCLUDES = [f"-I{ROOT / 'include'}", f"-idirafter{Path(sys.prefix, 'include')}"]
-FENCE = re.compile(r"(?:<!-- needs: (\w+) -->\n+)?^```(\w*)[\w,]*\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(
+    r"(?:<!-- needs: (\w+) -->\n+)?^```(\w*)[\w,]*\n(.*?)^```$", re.MULTILINE | re.DOTALL
+)
 C_FRAME = """\
 #include <arrow/c/abi.h>
 #include <davit/davit.h>

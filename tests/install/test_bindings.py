@@ -37,7 +37,8 @@ def crates(source, tmp_path_factory):
     for crate in (folder / "package").glob("*.crate"):
         with tarfile.open(crate) as archive:
             archive.extractall(folder, filter="data")
-        patch += f"{crate.stem.rpartition('-')[0]} = {{ path = {json.dumps(str(folder / crate.stem))} }}\n"
+        name, path = crate.stem.rpartition("-")[0], json.dumps(str(folder / crate.stem))
+        patch += f"{name} = {{ path = {path} }}\n"
     return patch
 
 
