@@ -11,7 +11,7 @@ from dev.support.project import announce, fail, prepare
 
 # Debian 12's cmocka reports a skipped test as a failed one.
 CMOCKA_VERSION = "1.1.7"
-CMOCKA_SOURCES = "http://deb.debian.org/debian trixie main"
+CMOCKA_RELEASE = "trixie main"
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 NVRTC = "nvidia-cuda-nvrtc==13.0.88"
 PASCAL_FOLDERS = [
@@ -25,11 +25,19 @@ PASCAL_UNITS = [
 ]
 
 
+def _debian_mirror() -> str:
+    """The one that this system uses."""
+    query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+    mirrors = subprocess.check_output(query, text=True).split()
+    return mirrors[0] if mirrors else fail("apt knows no Debian mirror; run apt-get update")
+
+
 def _fetch_cmocka(folder: Path) -> Path:
     """With package lists of its own, which leaves the system's alone."""
     debian.install_absent(["debian-archive-keyring", "xz-utils"], shown_by="apt-get")
     (folder / "lists" / "partial").mkdir(parents=True)
-    (folder / "sources.list").write_text(f"deb-src [signed-by={KEYRING}] {CMOCKA_SOURCES}\n")
+    entry = f"deb-src [signed-by={KEYRING}] {_debian_mirror()} {CMOCKA_RELEASE}\n"
+    (folder / "sources.list").write_text(entry)
     settings = {
         "Dir::Etc::SourceList": folder / "sources.list",
         "Dir::Etc::SourceParts": "-",
