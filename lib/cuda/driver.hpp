@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/driver_symbols.hpp"
+#include "cuda/newer_signatures.hpp"
 #include "platform/process.hpp"
 
 #include <davit/device.h>
@@ -10,18 +11,6 @@
 #include <cudaTypedefs.h>
 
 #include <string>
-
-#if CUDA_VERSION < 12030
-using PFN_cuFuncGetName_v12030 = CUresult(CUDAAPI *)(const char **, CUfunction);
-#endif
-#if CUDA_VERSION < 12040
-using PFN_cuFuncGetParamInfo_v12040 = CUresult(CUDAAPI *)(CUfunction, size_t, size_t *, size_t *);
-using PFN_cuModuleGetFunctionCount_v12040 = CUresult(CUDAAPI *)(unsigned *, CUmodule);
-using PFN_cuModuleEnumerateFunctions_v12040 = CUresult(CUDAAPI *)(CUfunction *, unsigned, CUmodule);
-#endif
-#if CUDA_VERSION < 12050
-using PFN_cuCtxRecordEvent_v12050 = CUresult(CUDAAPI *)(CUcontext, CUevent);
-#endif
 
 // The toolkit declares these in terms of OpenGL's headers, which a build need not have.
 using PFN_cuGLGetDevices_v6050 = CUresult(CUDAAPI *)(unsigned *, CUdevice *, unsigned, int);

@@ -98,9 +98,7 @@ Symbols event_symbols() {
   return {SYMBOL(cuEventCreate, 2000, create),
           SYMBOL(cuEventDestroy, 4000, destroy),
           SYMBOL(cuEventRecord, 2000, record),
-#if CUDA_VERSION >= 12050
           SYMBOL(cuCtxRecordEvent, 12050, record_context),
-#endif
           SYMBOL(cuStreamWaitEvent, 3020, stream_wait),
           SYMBOL(cuEventQuery, 2000, query),
           SYMBOL(cuEventSynchronize, 2000, synchronize),

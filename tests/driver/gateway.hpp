@@ -1,6 +1,7 @@
 // What every entry point passes through: the lock, the counters and failures on demand.
 #pragma once
 
+#include "cuda/newer_signatures.hpp"
 #include "model.hpp"
 
 #include <cudaTypedefs.h>

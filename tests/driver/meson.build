@@ -28,6 +28,7 @@ if have_cuda
     'streams.cpp',
     'transfers.cpp',
     system_folder + '.cpp',
+    include_directories: davit_includes,
     gnu_symbol_visibility: 'inlineshidden',
     link_args: on_windows ? '-static' : '-Wl,-z,nodelete',
     kwargs: on_windows ? {'name_prefix': ''} : {'soversion': '1'},

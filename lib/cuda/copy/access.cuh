@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/copy/arguments.hpp"
+#include "cuda/in_place.cuh"
 
 namespace davit::cuda::copying {
 

@@ -49,22 +49,22 @@ __device__ __forceinline__ void convert_rows(const RowArguments &arguments) {
 
 #define DAVIT_KERNEL extern "C" __global__ void __launch_bounds__(row_threads)
 
-#define DAVIT_DEFINE(bytes)                                                              \
-  DAVIT_KERNEL davit_move_rows_##bytes(const __grid_constant__ RowArguments arguments) { \
-    move_rows<bytes>(arguments);                                                         \
+#define DAVIT_DEFINE(bytes)                                                           \
+  DAVIT_KERNEL davit_move_rows_##bytes(const DAVIT_IN_PLACE RowArguments arguments) { \
+    move_rows<bytes>(arguments);                                                      \
   }
 DAVIT_WORD_SIZES(DAVIT_DEFINE)
 #undef DAVIT_DEFINE
 
-#define DAVIT_DEFINE(from, to)                                                                    \
-  DAVIT_KERNEL davit_convert_rows_##from##_##to(const __grid_constant__ RowArguments arguments) { \
-    convert_rows<from, to>(arguments);                                                            \
+#define DAVIT_DEFINE(from, to)                                                                 \
+  DAVIT_KERNEL davit_convert_rows_##from##_##to(const DAVIT_IN_PLACE RowArguments arguments) { \
+    convert_rows<from, to>(arguments);                                                         \
   }
 DAVIT_CONVERSION_SIZES(DAVIT_DEFINE)
 #undef DAVIT_DEFINE
 
 // One element to a thread, for any pair of types at the least alignment that they allow.
-DAVIT_KERNEL davit_convert_elements(const __grid_constant__ RowArguments arguments) {
+DAVIT_KERNEL davit_convert_elements(const DAVIT_IN_PLACE RowArguments arguments) {
   if (work_index<1>(0) >= arguments.count) return;
   Offsets offsets[1];
   locate_work(arguments, offsets);
@@ -79,7 +79,7 @@ DAVIT_KERNEL davit_convert_elements(const __grid_constant__ RowArguments argumen
 }
 
 // Rows of bytes at any two alignments: aligned reads are shifted into aligned writes.
-DAVIT_KERNEL davit_move_chunks(const __grid_constant__ RowArguments arguments) {
+DAVIT_KERNEL davit_move_chunks(const DAVIT_IN_PLACE RowArguments arguments) {
   if (work_index<1>(0) >= arguments.count) return;
   const Chunk chunk = locate_chunk(arguments);
   const u32 misalignment = reinterpret_cast<u64>(chunk.source) % 4;
@@ -105,7 +105,7 @@ DAVIT_KERNEL davit_move_chunks(const __grid_constant__ RowArguments arguments) {
 }
 
 // Rows that repeat a pattern whose length divides both 16 and every row's address.
-DAVIT_KERNEL davit_fill_chunks(const __grid_constant__ FillArguments arguments) {
+DAVIT_KERNEL davit_fill_chunks(const DAVIT_IN_PLACE FillArguments arguments) {
   if (work_index<1>(0) >= arguments.rows.count) return;
   const Chunk chunk = locate_chunk(arguments.rows);
   const u32(&pattern)[4] = arguments.pattern[0];
@@ -117,7 +117,7 @@ DAVIT_KERNEL davit_fill_chunks(const __grid_constant__ FillArguments arguments) 
       store<1>(chunk.destination + i, static_cast<Word<1>>(pattern[i / 4] >> (i % 4 * 8)));
 }
 
-DAVIT_KERNEL davit_fill_words(const __grid_constant__ FillArguments arguments) {
+DAVIT_KERNEL davit_fill_words(const DAVIT_IN_PLACE FillArguments arguments) {
   constexpr int steps = row_steps(1);
   Offsets offsets[steps];
   locate_work(arguments.rows, offsets);

@@ -167,7 +167,7 @@ __device__ __forceinline__ void copy_tiles(const TileArguments &arguments) {
 #define DAVIT_TILE_KERNEL(name, ...)                                                      \
   extern "C" __global__ void __launch_bounds__(TileKernel{__VA_ARGS__}.block().threads,   \
                                                TileKernel{__VA_ARGS__}.block().residents) \
-      name(const __grid_constant__ TileArguments arguments) {                             \
+      name(const DAVIT_IN_PLACE TileArguments arguments) {                                \
     copy_tiles<TileKernel{__VA_ARGS__}>(arguments);                                       \
   }
 
