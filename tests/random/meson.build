@@ -1,7 +1,7 @@
 test(
   'random-accuracy',
   executable('random-accuracy', 'accuracy.cpp', include_directories: public_includes),
-  suite: 'random',
+  suite: ['random', 'exhaustive'],
   timeout: 300,
 )
 

@@ -31,7 +31,7 @@ test(
   executable('limits', 'limits.c', dependencies: harness_dep),
   env: no_driver_env,
   protocol: 'tap',
-  suite: 'limits',
+  suite: ['limits', 'exhaustive'],
   timeout: 300,
 )
 

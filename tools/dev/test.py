@@ -11,7 +11,11 @@ from dev.support.project import announce, source_files
 # What `meson test` is told in each build. A real driver is no place for the host's sanitizers.
 SELECTIONS = {
     "default": [],
-    "asan": ["--no-suite=native", "--timeout-multiplier=3"],
+    # The CPU is one of the stand-in's devices, and no-cuda has the same sanitizers with no driver.
+    "asan": [
+        *(f"--no-suite={suite}" for suite in ("native", "no-driver", "exhaustive")),
+        "--timeout-multiplier=3",
+    ],
     "tsan": ["--suite=threads", "--no-suite=native", "--timeout-multiplier=3"],
     "no-cuda": ["--suite=conformance", "--suite=fuzz", "--no-suite=native"],
 }
