@@ -33,7 +33,8 @@ extern "C" int LLVMFuzzerInitialize(int *count, char ***arguments) {
     for (const char *argument : std::span(*arguments, *count))
       if (argument == target.option) chosen = &target;
   if (chosen == nullptr) {
-    for (const Target &target : targets) std::puts(target.option.data());
+    for (const Target &target : targets)
+      std::printf("%.*s\n", static_cast<int>(target.option.size()), target.option.data());
     std::exit(0);
   }
   return std::atexit([] { std::printf("accepted %lld, refused %lld\n", accepted, refused); });

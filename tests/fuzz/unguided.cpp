@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdio>
 #include <functional>
 #include <random>
+#include <string>
 
 extern "C" int LLVMFuzzerInitialize(int *count, char ***arguments);
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -15,8 +15,10 @@ int main(int count, char **arguments) {
   unsigned long long seed = 1;
   unsigned long long runs = 100000;
   for (int i = 1; i < count; ++i) {
-    std::sscanf(arguments[i], "-seed=%llu", &seed);
-    std::sscanf(arguments[i], "-runs=%llu", &runs);
+    const std::string argument = arguments[i];
+    const auto value = [&] { return std::stoull(argument.substr(argument.find('=') + 1)); };
+    if (argument.starts_with("-seed=")) seed = value();
+    if (argument.starts_with("-runs=")) runs = value();
   }
   std::mt19937_64 random(seed);
   std::array<uint64_t, 64> words{};

@@ -71,6 +71,7 @@ public:
   /// From low to high, both included, and exactly unbiased.
   template <class T>
   DAVIT_NUMERIC T integer(u64 index, Given<T> low, Given<T> high) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative bound is meant to keep its sign.
     const auto first = static_cast<Word<T>>(low);
     const auto range = numeric::integers_from<Word<T>>(first, static_cast<Word<T>>(high) - first);
     const u64 own = element<T>(index);
