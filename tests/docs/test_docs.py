@@ -25,10 +25,9 @@ INCLUDES = [f"-I{ROOT / 'include'}", f"-idirafter{Path(sys.prefix, 'include')}"]
 FENCE = re.compile(
     r"(?:<!-- needs: (\w+) -->\n+)?^```(\w*)[\w,]*\n(.*?)^```$", re.MULTILINE | re.DOTALL
 )
+FOREIGN = "#include <arrow/c/abi.h>\n#include <dlpack/dlpack.h>\n"
 C_FRAME = """\
-#include <arrow/c/abi.h>
 #include <davit/davit.h>
-#include <dlpack/dlpack.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,15 +84,17 @@ def test_python(page, tmp_path):
 @pages_with("c")
 def test_c(page, tmp_path):
     def build(code, *more):
-        (tmp_path / "page.c").write_text(code)
+        (tmp_path / "page.c").write_text(foreign + code)
         flags = ["-Wall", "-Werror", "-Wno-unused", *INCLUDES]
         run("cc", *flags, "page.c", *more, cwd=tmp_path)
 
-    if subprocess.run(
-        ["cc", "-E", *INCLUDES, "-"], input=C_FRAME.encode(), capture_output=True
-    ).returncode:
-        pytest.skip("this machine lacks the headers of DLPack or Arrow")
     found = blocks(page, "c")
+    foreign = FOREIGN if any(re.search("DL[A-Z]|Arrow", code) for _, code in found) else ""
+    trial = subprocess.run(
+        ["cc", "-E", *INCLUDES, "-"], input=foreign.encode(), capture_output=True
+    )
+    if trial.returncode:
+        pytest.skip("this machine lacks the headers of DLPack or Arrow")
     fragments = [(need, code) for need, code in found if "main(" not in code]
     build(C_FRAME + "".join(code for _, code in fragments) + "}", "-fsyntax-only")
     runnable = "".join(code for need, code in fragments if can_run(need))
