@@ -126,9 +126,10 @@ Machine &machine() {
 Thread &this_thread() {
   thread_local Thread *thread = nullptr;
   if (!thread) {
-    const Id id = new_id();
-    thread = &machine().threads[id];
-    thread->id = id;
+    // A later thread gets an ended one's address, and so its record: they do not pile up.
+    thread = &machine().threads[reinterpret_cast<std::uintptr_t>(&thread)];
+    *thread = Thread{};
+    thread->id = new_id();
   }
   return *thread;
 }
