@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <sstream>
+#include <thread>
 
 namespace stand_in {
 namespace {
@@ -126,8 +127,8 @@ Machine &machine() {
 Thread &this_thread() {
   thread_local Thread *thread = nullptr;
   if (!thread) {
-    // A later thread gets an ended one's address, and so its record: they do not pile up.
-    thread = &machine().threads[reinterpret_cast<std::uintptr_t>(&thread)];
+    // A later thread gets an ended one's identity, and so its record: they do not pile up.
+    thread = &machine().threads[std::hash<std::thread::id>{}(std::this_thread::get_id())];
     *thread = Thread{};
     thread->id = new_id();
   }
