@@ -14,7 +14,7 @@ device_case("a matrix crosses with its axes reversed and its bytes as they are")
     @test bytes == 1:6
     @test Array(x) isa Matrix{Int32} && Array(x) == host
     @test get_device(x) == device && get_device_type(x) == get_device_type(device)
-    @test Davit.locate(pointer(x)) == (; device, memory = Davit.memory_kind(x))
+    GC.@preserve x @test Davit.locate(pointer(x)) == (; device, memory = Davit.memory_kind(x))
 end
 
 device_case("every kind of element and size comes back") do device

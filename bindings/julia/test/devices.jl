@@ -127,6 +127,6 @@ gpu_case("a task's work goes to its stream, and other streams wait for it") do g
     Davit.synchronize(other)
     @test Davit.isdone(event)
     @test Array(x) == fill(7, 1000)
-    adopted = Davit.unsafe_adopt_stream(Davit.raw_handle(stream), gpu)
+    adopted = GC.@preserve stream Davit.unsafe_adopt_stream(Davit.raw_handle(stream), gpu)
     @test Davit.stream!(() -> Davit.elapsed(() -> fill!(x, 1)), adopted) >= 0
 end

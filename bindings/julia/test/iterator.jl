@@ -21,9 +21,11 @@ end
 gpu_case("the next batch is uploaded while this one is in use") do gpu
     Davit.Context(gpu) do context
         Davit.context!(context) do
-            batch, _ = iterate(Davit.DeviceIterator(gpu, [fill(0x01, 2^10), fill(0x02, 2^11)]))
-            @test timedwait(() -> in_use(context) == 3 * 2^10, 30; pollint = 0.01) == :ok
+            batches = Davit.DeviceIterator(gpu, [fill(0x01, 2^10), fill(0x02, 2^11)])
+            batch, state = iterate(batches)
+            @test after_collecting(() -> in_use(context) == 3 * 2^10)
             @test batch == fill(0x01, 2^10)
+            @test first(iterate(batches, state)) == fill(0x02, 2^11)
         end
     end
 end

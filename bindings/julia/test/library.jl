@@ -39,7 +39,7 @@ host_case("checked wrappers throw, return what is written, and count arrays") do
     @test_throws "not plain bytes" API.tensor_write(tensor, Any[1], nothing)
     @test_throws ArgumentError API.device_find("cpu\0")
     @test API.dtype_get_name(Raw.DAVIT_BFLOAT16) == "bfloat16"
-    @test occursin("int16", Davit.report())
+    GC.@preserve tensor @test occursin("int16", Davit.report())
     @test_throws r"DavitError\(:unavailable\): .*no such thing" Davit.device("no such thing")
 end
 

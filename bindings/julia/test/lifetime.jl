@@ -4,18 +4,20 @@
 @noinline drop_new_array(bytes, device) = sizeof(DavitArray{UInt8}(undef, bytes; device))
 
 device_case("an early free ends every view, and their finalizers do not mind") do device
-    handles, before = live_handles(), in_use(device)
-    @noinline function free_with_views()
-        x = DavitArray{Float32}(undef, 256, 256)
+    @noinline function free_with_views(context, handles)
+        x = DavitArray{Float32}(undef, 256, 256; device = context)
         part = view(x, :, 2)
-        @test in_use(device) == before + sizeof(x)
+        @test in_use(context) == sizeof(x) && length(setdiff(live_handles(), handles)) == 2
         Davit.unsafe_free!(x)
         Davit.unsafe_free!(x)
-        @test in_use(device) == before
+        @test in_use(context) == 0
         @test Davit.isfreed(part) && code_of(() -> Array(part)) == :invalid_handle
     end
-    free_with_views()
-    @test live_handles() == handles
+    Davit.Context(device) do context
+        handles = live_handles()
+        free_with_views(context, handles)
+        @test after_collecting(() -> live_handles() ⊆ handles)
+    end
 end
 
 device_case("running out of memory collects garbage and retries") do device
@@ -59,8 +61,7 @@ host_case("an exported array lives until a foreign thread lets go") do
     ) == 0
     ccall(:uv_thread_join, Cint, (Ptr{Ptr{Cvoid}},), thread)
     @test Threads.maxthreadid() == threads
-    collect_all()
-    @test !is_alive(weak)
+    @test after_collecting(() -> !is_alive(weak))
 end
 
 host_case("a wrapped array is let go with its last view, or when it is refused") do
@@ -76,11 +77,11 @@ host_case("a wrapped array is let go with its last view, or when it is refused")
         return WeakRef(owner)
     end
     viewed, refused = view_new_array(), wrap_in_vain()
+    @test after_collecting(() -> !is_alive(refused))
     collect_all()
-    @test is_alive(viewed) && !is_alive(refused)
+    @test is_alive(viewed)
     kept[] = nothing
-    collect_all()
-    @test !is_alive(viewed)
+    @test after_collecting(() -> !is_alive(viewed))
 end
 
 host_case("a wrapped vector that grows leaves no dangling pointer") do
@@ -93,20 +94,20 @@ host_case("a wrapped vector that grows leaves no dangling pointer") do
 end
 
 host_case("an Array of the library's memory keeps that alive") do
-    collect_all()
-    before, kept = in_use(CPU), Ref{Any}()
-    @noinline function share()
-        x = Davit.fill(7, 512, 2; device = CPU)
+    kept = Ref{Any}()
+    @noinline function share(context)
+        x = Davit.fill(7, 512, 2; device = context)
         kept[] = vec(unsafe_wrap(Array, x))
         return Davit.unsafe_free!(x)
     end
-    share()
-    collect_all()
-    @test in_use(CPU) == before + 8192
-    @test (box -> sum(box[]))(kept) == 7 * 1024
-    kept[] = nothing
-    collect_all()
-    @test in_use(CPU) == before
+    Davit.Context(CPU) do context
+        share(context)
+        collect_all()
+        @test in_use(context) == 8192
+        @test (box -> sum(box[]))(kept) == 7 * 1024
+        kept[] = nothing
+        @test after_collecting(() -> in_use(context) == 0)
+    end
 end
 
 case("a deleter may run after Julia has shut down") do

@@ -88,7 +88,22 @@ end
 # A root is dropped a collection after its last user, and its object goes in the next.
 collect_all() = foreach(_ -> GC.gc(), 1:4)
 
-live_handles() = (GC.gc(); GC.gc(); Davit.counts().handles)
+const PATIENCE_SECONDS = 60
+
+"Whether collecting makes `condition()` true. Another thread may run the finalizers, and take long."
+function after_collecting(condition)
+    deadline = time() + PATIENCE_SECONDS
+    while time() < deadline
+        GC.gc()
+        condition() && return true
+        sleep(0.01)
+    end
+    return false
+end
+
+# A count would not do: what an earlier case left behind may go at any time.
+live_handles() = Set(found.match for found in eachmatch(r"^\w+ 0x\w+"m, Davit.report()))
+
 in_use(place) = Davit.memory_stats(place).in_use_bytes
 numbered(T, dims...) = Array{T}(reshape(1:prod(dims), dims))
 

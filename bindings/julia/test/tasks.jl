@@ -4,35 +4,55 @@ device_case("finalizers keep up with four threads while another task collects") 
     need(Threads.nthreads() >= 4, ENOUGH_THREADS)
     handles = live_handles()
     @noinline function churn()
+        collections = Threads.Atomic{Int}(0)
         workers = map(1:4) do _
-            Threads.@spawn for i in 1:10^4
+            Threads.@spawn for i in Iterators.countfrom()
+                i > 10^4 && collections[] >= 3 && break
                 x = i % 100 == 0 ? Davit.wrap([i]) : DavitArray{Float32}(undef, 16; device)
                 i % 250 == 0 && (Davit.unsafe_free!(view(x, 1:1)); yield())
             end
         end
-        collections = 0
         while !all(istaskdone, workers)
             GC.gc(false)
-            collections += 1
+            collections[] += 1
             sleep(0.02)
         end
-        foreach(wait, workers)
-        return collections
+        return foreach(wait, workers)
     end
     # Julia reports an error in a finalizer on stderr, and nowhere else.
     mktemp() do path, file
-        @test redirect_stderr(churn, file) > 0
+        redirect_stderr(churn, file)
         @test read(path, String) == ""
     end
-    @test live_handles() == handles
+    @test after_collecting(() -> live_handles() ⊆ handles)
+end
+
+"Moves this task to another thread by blocking its own, and tells whether it did move."
+function migrate()
+    task, home, has_left = current_task(), Threads.threadid(), Threads.Atomic{Bool}(false)
+    blocker = Task() do
+        schedule(task)
+        deadline = time() + PATIENCE_SECONDS
+        while !has_left[] && time() < deadline
+            Libc.systemsleep(0.001)
+            GC.safepoint()
+        end
+    end
+    yieldto(blocker)
+    has_moved = Threads.threadid() != home
+    has_left[] = true
+    wait(blocker)
+    return has_moved
 end
 
 case("each task sees its own device and error, on whichever thread") do
     need(Threads.nthreads() >= 4, ENOUGH_THREADS)
     devices = Davit.devices()
+    # Tasks take turns, or they could block every thread.
+    turn = Base.Semaphore(1)
     function visit(number)
-        device, threads = devices[mod1(number, end)], Set{Int}()
-        pause() = foreach(_ -> (yield(); push!(threads, Threads.threadid())), 1:20)
+        device, moves = devices[mod1(number, end)], Bool[]
+        pause() = push!(moves, Base.acquire(migrate, turn))
         is_own = Davit.device!(device) do
             pause()
             x = DavitArray{Int32}(undef, 1)
@@ -45,11 +65,11 @@ case("each task sees its own device and error, on whichever thread") do
             is_own_error = occursin("$(-1000 - number)", failure.message)
             is_own_error && get_device(x) == Davit.device() == device
         end
-        return is_own && Davit.current_scope() === nothing, length(threads)
+        return is_own && Davit.current_scope() === nothing, all(moves)
     end
     results = fetch.([Threads.@spawn visit(number) for number in 1:64])
     @test all(first, results)
-    @test any(>(1) ∘ last, results)
+    @test all(last, results)
     @test Davit.counts().pushes == 0
     if !isempty(GPUS)
         contexts = fill(Ptr{Cvoid}(1), Threads.nthreads())
