@@ -5,6 +5,22 @@
 #include "platform/process.hpp"
 
 namespace davit {
+namespace {
+
+void hold_back_producer(Block &block, Queue &queue) noexcept {
+  const bool can_name_it =
+      !block.producer->traits.is_per_thread || block.producer_thread == platform::thread_id();
+  if (can_name_it && block.producer->traits.raw == queue.traits.raw) return;
+  const auto make_it_wait = [&] {
+    block.producer->refuse_capture();
+    block.usage.order(*block.producer, Access::write);
+  };
+  if (!can_name_it || !block.does_producer_last ||
+      !attempt("holding back a producer", make_it_wait))
+    attempt("waiting for work", [&] { queue.synchronize(); });
+}
+
+} // namespace
 
 Block::Block(davit_memory memory, void *address, int64_t bytes, bool is_import) noexcept
     : memory(memory), address(address), bytes(bytes), is_import(is_import) {}
@@ -47,18 +63,10 @@ void note_work(Block &block, Queue &queue, Access access, Usage::Moment ordered_
     block.usage.mark_unknown();
 }
 
-void hold_back_producer(Block &block, Queue &queue) noexcept {
-  if (!block.producer) return;
-  const bool can_name_it =
-      !block.producer->traits.is_per_thread || block.producer_thread == platform::thread_id();
-  if (can_name_it && block.producer->traits.raw == queue.traits.raw) return;
-  const auto make_it_wait = [&] {
-    block.producer->refuse_capture();
-    block.usage.order(*block.producer, Access::write);
-  };
-  if (!can_name_it || !block.does_producer_last ||
-      !attempt("holding back a producer", make_it_wait))
-    attempt("waiting for work", [&] { queue.synchronize(); });
+void note_operation(Block &block, Queue &queue, Access access, Usage::Moment ordered_at,
+                    std::optional<Stamp> &shared_stamp) noexcept {
+  note_work(block, queue, access, ordered_at, &shared_stamp);
+  if (block.producer) hold_back_producer(block, queue);
 }
 
 } // namespace davit

@@ -59,9 +59,10 @@ void wait_on_host(Block &block, Access access);
 void note_work(Block &block, Queue &queue, Access access, Usage::Moment ordered_at = 0,
                std::optional<Stamp> *shared_stamp = nullptr) noexcept;
 
-// Keeps the block's producer, if it has one, behind the work just noted from the queue. Waits for
-// that work if the producer's stream cannot be made to.
-void hold_back_producer(Block &block, Queue &queue) noexcept;
+// The same for an operation of Davit's own, which the block's producer, if it has one, must stay
+// behind. Waits for the work if the producer's stream cannot be made to.
+void note_operation(Block &block, Queue &queue, Access access, Usage::Moment ordered_at,
+                    std::optional<Stamp> &shared_stamp) noexcept;
 
 // Blocks in order of arrival. Owns none of them.
 class BlockList {

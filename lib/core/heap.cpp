@@ -92,7 +92,7 @@ Ref<Block> Heap::allocate(davit_memory memory, int64_t bytes, Queue &queue) {
   context_.device.require_reachable();
   if (bytes == 0) return import(memory, nullptr, 0);
   if (bytes > context_.engine().largest_allocation(memory)) refuse_allocation(memory, bytes);
-  const int64_t rounded = (bytes + alignment - 1) / alignment * alignment;
+  const int64_t rounded = padded(bytes);
 
   poll();
   if (needs_settling_.load(std::memory_order_relaxed)) settle();

@@ -26,6 +26,9 @@ constexpr bool is_on_host(davit_memory memory) noexcept {
 class Heap {
 public:
   static constexpr int64_t alignment = 256;
+  static constexpr int64_t padded(int64_t bytes) noexcept {
+    return (bytes + alignment - 1) / alignment * alignment;
+  }
 
   explicit Heap(Context &context);
   Heap(const Heap &) = delete;
@@ -95,6 +98,7 @@ private:
 
   static bool is_finished(Block &block) noexcept;
   void shrink_cache(davit_memory memory, int64_t room) noexcept;
+  void empty_caches() noexcept;
   void dispose(Block *block) noexcept;
   void dispose_all(BlockList &blocks) noexcept;
   void free_in_order(Block &block);

@@ -186,6 +186,11 @@ void Heap::shrink_cache(davit_memory memory, int64_t room) noexcept {
   dispose_all(evicted);
 }
 
+void Heap::empty_caches() noexcept {
+  for (davit_memory memory = DAVIT_MEMORY_HOST; memory <= DAVIT_MEMORY_MANAGED; ++memory)
+    shrink_cache(memory, 0);
+}
+
 bool Heap::add_to_quarantine(Block *block) noexcept {
   // Small blocks count for more than their size, to bound how many there can be.
   constexpr int64_t least_weight = 4096;
@@ -255,15 +260,13 @@ void Heap::settle() {
 
 void Heap::trim() {
   context_.device.require_reachable();
-  for (davit_memory memory = DAVIT_MEMORY_HOST; memory <= DAVIT_MEMORY_MANAGED; ++memory)
-    shrink_cache(memory, 0);
+  empty_caches();
   settle();
   context_.engine().trim();
 }
 
 bool Heap::drain_without_waiting() noexcept {
-  for (davit_memory memory = DAVIT_MEMORY_HOST; memory <= DAVIT_MEMORY_MANAGED; ++memory)
-    shrink_cache(memory, 0);
+  empty_caches();
   collect(true);
   const ShortLock lock(this);
   return waiting_.empty() && quarantine_.empty() && deferred_.empty();

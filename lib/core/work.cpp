@@ -26,10 +26,8 @@ void Work::begin() {
 Work::~Work() {
   std::optional<Stamp> stamp;
   for (const auto list : {std::span(few_.data(), few_count_), std::span(more_)})
-    for (const Touched &touched : list) {
-      note_work(*touched.block, *queue_, touched.access, touched.ordered_at, &stamp);
-      hold_back_producer(*touched.block, *queue_);
-    }
+    for (const Touched &touched : list)
+      note_operation(*touched.block, *queue_, touched.access, touched.ordered_at, stamp);
 }
 
 void Work::use(Block &block, Access access) {

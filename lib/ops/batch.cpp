@@ -32,9 +32,10 @@ public:
     sort_out();
     std::vector<Parcel> parcels;
     parcels.reserve(groups_.size());
+    hulls_.reserve(groups_.size());
     for (size_t group = 0; group < groups_.size(); ++group)
       parcels.push_back({.home = &target_of_[groups_[group].front().position]->home,
-                         .bytes = hull_of(groups_[group]).bytes,
+                         .bytes = hulls_.emplace_back(hull_of(groups_[group])).bytes,
                          .tag = group});
     // Small ones side by side.
     const auto packing_order = [](const Parcel &parcel) {
@@ -160,7 +161,7 @@ private:
 
   void plan_moves(const Parcel &parcel, Shipment &shipment) const {
     const std::span<const Candidate> group = groups_[parcel.tag];
-    const Hull hull = group.size() == 1 ? Hull{} : hull_of(group);
+    const Hull &hull = hulls_[parcel.tag];
     // The usual case needs no plan.
     if (const size_t only = group.front().position; group.size() == 1 && is_plain(only)) {
       const Tensor &source = *sources_[only];
@@ -182,7 +183,7 @@ private:
 
   void make_results(const Parcel &parcel) {
     const std::span<const Candidate> group = groups_[parcel.tag];
-    const Hull hull = group.size() == 1 ? Hull{} : hull_of(group);
+    const Hull &hull = hulls_[parcel.tag];
     Ref<Storage> storage = make<Storage>(Ref(parcel.block), parcel.address, parcel.bytes);
     const auto add = [&](size_t position, Ref<Storage> shared) {
       results_[position] = make<Tensor>(std::move(shared), place_of(position, parcel, hull), false);
@@ -209,6 +210,7 @@ private:
   std::vector<const Target *> target_of_;
   std::vector<Candidate> candidates_;
   std::vector<std::span<Candidate>> groups_;
+  std::vector<Hull> hulls_;
 };
 
 } // namespace

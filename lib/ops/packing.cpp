@@ -14,9 +14,9 @@ std::vector<Ref<Block>> allocate_packed(std::span<Parcel> parcels, Stream *strea
          ++end) {
       const Parcel &next = parcels[end];
       if (*next.home != home || next.bytes > most_packed_bytes ||
-          padded(bytes) + next.bytes > most_block_bytes)
+          Heap::padded(bytes) + next.bytes > most_block_bytes)
         break;
-      bytes = padded(bytes) + next.bytes;
+      bytes = Heap::padded(bytes) + next.bytes;
     }
     blocks.push_back(
         home.context->heap().allocate(home.memory, bytes, queue_near(*home.context, stream)));
@@ -24,7 +24,7 @@ std::vector<Ref<Block>> allocate_packed(std::span<Parcel> parcels, Stream *strea
     for (Parcel &parcel : parcels.subspan(first, end - first)) {
       parcel.block = blocks.back().get();
       parcel.address = static_cast<std::byte *>(parcel.block->address) + offset;
-      offset += padded(parcel.bytes);
+      offset += Heap::padded(parcel.bytes);
     }
   }
   return blocks;

@@ -10,10 +10,6 @@ namespace davit {
 
 inline constexpr int64_t most_packed_bytes = int64_t{1} << 20;
 
-constexpr int64_t padded(int64_t bytes) noexcept {
-  return (bytes + Heap::alignment - 1) / Heap::alignment * Heap::alignment;
-}
-
 // Memory to be allocated, and later where it is.
 struct Parcel {
   const Home *home;

@@ -122,7 +122,8 @@ void Shipment::send() {
   constexpr int64_t round_bytes = int64_t{32} << 20;
   for (size_t first = 0, end = 0; first < reshaping_.size(); first = end) {
     for (int64_t bytes = 0; end < reshaping_.size() && bytes < round_bytes; ++end)
-      bytes += padded(gpu_side(reshaping_[end].plan, reshaping_[end].ends).layout.byte_count());
+      bytes +=
+          Heap::padded(gpu_side(reshaping_[end].plan, reshaping_[end].ends).layout.byte_count());
     send_by_way_of_host(std::span(reshaping_).subspan(first, end - first));
   }
   for (const auto &[plan, ends] : alone_)

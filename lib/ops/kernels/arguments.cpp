@@ -204,11 +204,9 @@ void Arguments::launch(const davit_launch_shape &shape, Stream *stream) {
     throw;
   }
   std::optional<Stamp> stamp;
-  for (const Slot &slot : std::span(slots_, count_)) {
-    if (!slot.tensor) continue;
-    note_work(slot.tensor->block(), queue, slot.access, slot.ordered_at, &stamp);
-    hold_back_producer(slot.tensor->block(), queue);
-  }
+  for (const Slot &slot : std::span(slots_, count_))
+    if (slot.tensor)
+      note_operation(slot.tensor->block(), queue, slot.access, slot.ordered_at, stamp);
 }
 
 void **Arguments::prepare(Queue &queue) {

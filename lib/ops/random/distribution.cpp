@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 namespace davit::ops {
 namespace {
@@ -13,8 +12,6 @@ namespace {
 using enum DrawKind;
 // One kind for each of f16, bf16, f32 and f64, or for each of 8, 16, 32 and 64 bits.
 using Kinds = std::array<DrawKind, 4>;
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 bool is_signed(Dtype dtype) { return dtype.code() == Dtype(DAVIT_INT8).code(); }
 
@@ -53,35 +50,21 @@ double decode(Dtype dtype, uint64_t bits) {
 
 double nearest(Dtype dtype, double value) { return decode(dtype, encode(dtype, value)); }
 
-// The type's next value from one of its own, toward an infinity.
-double next_value(Dtype dtype, double value, double toward) {
-  if (value == 0) return std::copysign(decode(dtype, 1), toward);
-  const uint64_t bits = encode(dtype, value);
-  return decode(dtype, std::signbit(value) == std::signbit(toward) ? bits + 1 : bits - 1);
-}
-
 void require_finite(Dtype dtype, double value, const char *name) {
   if (!std::isfinite(nearest(dtype, value)))
     fail(DAVIT_ERROR_INVALID_ARGUMENT, name, " is ", value, ", but must be finite in ", dtype);
 }
 
-template <class Scalar>
-numeric::Uniform<Scalar> uniform_range(Dtype dtype, double low, double high) {
-  double least = nearest(dtype, low);
-  if (least < low) least = next_value(dtype, least, infinity);
-  // Under `high` both as it was given and as the type holds it, whichever the caller compares with.
-  const double greatest = next_value(dtype, nearest(dtype, high), -infinity);
-  if (least > greatest)
+template <class T>
+numeric::Uniform<numeric::WorkingType<T>> uniform_range(Dtype dtype, double low, double high) {
+  const auto range = numeric::uniform_from<T>(low, high);
+  if (range.least > range.greatest)
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "low is ", low, " and high is ", high,
          ", but that range is empty in ", dtype);
-  const Scalar width = static_cast<Scalar>(high) - static_cast<Scalar>(low);
-  if (!std::isfinite(width))
+  if (!std::isfinite(range.width))
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "low is ", low, " and high is ", high,
          ", but the width of that range is not finite in ", dtype);
-  return {.low = static_cast<Scalar>(low),
-          .width = width,
-          .least = static_cast<Scalar>(least == 0 ? -0.0 : least),
-          .greatest = static_cast<Scalar>(greatest == 0 ? 0.0 : greatest)};
+  return range;
 }
 
 uint64_t all_bits(Dtype dtype) { return ~uint64_t{0} >> (64 - dtype.bits()); }
@@ -124,7 +107,10 @@ Distribution Distribution::uniform(Dtype dtype, double low, double high) {
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "low is ", low, " and high is ", high,
          ", but low must be below high");
   if (kind == uniform_f64) return {kind, {.uniform64 = uniform_range<double>(dtype, low, high)}};
-  return {kind, {.uniform32 = uniform_range<float>(dtype, low, high)}};
+  const auto range_in = kind == uniform_f16    ? uniform_range<numeric::Float16>
+                        : kind == uniform_bf16 ? uniform_range<numeric::BFloat16>
+                                               : uniform_range<float>;
+  return {kind, {.uniform32 = range_in(dtype, low, high)}};
 }
 
 Distribution Distribution::normal(Dtype dtype, double mean, double deviation) {
