@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <type_traits>
 
 namespace davit::api {
 
@@ -66,6 +67,16 @@ std::span<T> required_array(T *elements, int64_t count, const char *name,
   return {elements, static_cast<size_t>(count)};
 }
 
+// A later version's caller must not have its request carried out in part.
+template <class T>
+void refuse_unknown_fields(const T &given, const char *name) {
+  if (given.struct_size <= sizeof(T)) return;
+  const std::string_view bytes(reinterpret_cast<const char *>(&given), given.struct_size);
+  if (const size_t set = bytes.find_first_not_of('\0', sizeof(T)); set != bytes.npos)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, name, " sets a field at byte ", set,
+         ", but this version of Davit knows only the first ", sizeof(T), " bytes");
+}
+
 // A struct that starts with struct_size. It may be shorter than ours, but not than `least`.
 template <class T>
 T &required_struct(T *pointer, const char *name, size_t least = 2 * sizeof(uint64_t)) {
@@ -74,6 +85,7 @@ T &required_struct(T *pointer, const char *name, size_t least = 2 * sizeof(uint6
   if (value.struct_size < least || value.struct_size > implausible)
     fail(DAVIT_ERROR_INVALID_ARGUMENT, name, "->struct_size is ", value.struct_size,
          ", but must be set to the size of the struct, ", sizeof(T));
+  if constexpr (std::is_const_v<T>) refuse_unknown_fields(value, name);
   return value;
 }
 

@@ -33,6 +33,7 @@ const davit_argument &argument_at(const davit_argument *arguments, int64_t index
   if (found.struct_size != step)
     fail(DAVIT_ERROR_INVALID_ARGUMENT, "arguments[", index, "].struct_size is ", found.struct_size,
          ", but must be that of arguments[0], ", step);
+  refuse_unknown_fields(found, "an argument");
   return found;
 }
 

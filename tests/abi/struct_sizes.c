@@ -57,7 +57,7 @@ TEST_EACH_DEVICE(an_output_struct_may_have_any_size) {
   assert_every_size_works(read_counts, 0, sizeof(davit_report_counts));
 }
 
-TEST(an_input_struct_may_be_longer) {
+TEST(an_input_struct_may_be_longer_while_its_new_fields_are_zero) {
   struct {
     davit_rng_state known;
     uint64_t later;
@@ -65,6 +65,10 @@ TEST(an_input_struct_may_be_longer) {
   davit_rng rng = 0;
   assert_ok(davit_rng_create(cpu_device(), 0, 0, &rng));
   assert_ok(davit_rng_set_state(release_later(rng), &state.known));
+  state.known.seed = 9;
+  state.later = 1U << 8U;
+  assert_error(davit_rng_set_state(rng, &state.known), DAVIT_ERROR_INVALID_ARGUMENT,
+               "state sets a field at byte 33");
   davit_rng_state got = {.struct_size = sizeof got};
   assert_ok(davit_rng_get_state(rng, &got));
   assert_true(got.seed == 1 && got.sequence == 2 && got.position == 3);

@@ -102,7 +102,7 @@ TEST_EACH_GPU(a_long_array_of_a_later_releases_structs_is_stepped_through) {
   int32_t expected[COUNT - 1];
   const davit_tensor out = new_vector(on->device, DAVIT_INT32, COUNT - 1, NULL);
   const davit_kernel many = sample_kernel(on->device, "many");
-  memset(grown, 0xFF, sizeof grown);
+  memset(grown, 0, sizeof grown);
   for (int i = 0; i < COUNT; ++i) {
     grown[i].known = i == 0 ? writes(out) : integer(DAVIT_INT32, expected[i - 1] = 100 + i);
     grown[i].known.struct_size = sizeof *grown;
@@ -114,6 +114,9 @@ TEST_EACH_GPU(a_long_array_of_a_later_releases_structs_is_stepped_through) {
     for (int i = 1; i < COUNT; ++i)
       assert_memory_equal(last_launch()->parameters[i], &expected[i - 1], sizeof *expected);
 
+  grown[5].later[1] = 1;
+  assert_error(davit_kernel_launch(many, line_of(1, 1), &grown->known, COUNT, 0), INVALID,
+               "an argument sets a field at byte 64");
   grown[3].known.struct_size = sizeof(davit_argument);
   assert_error(davit_kernel_launch(many, line_of(1, 1), &grown->known, COUNT, 0), INVALID,
                "arguments[3].struct_size");
