@@ -111,7 +111,8 @@ constexpr stand_in_control control{.get_counts = get_counts,
                                    .create_gl_buffer = create_gl_buffer,
                                    .create_gl_texture = create_gl_texture,
                                    .read_gl_object = read_gl_object,
-                                   .write_gl_object = write_gl_object};
+                                   .write_gl_object = write_gl_object,
+                                   .before_next_call = before_next_call};
 
 } // namespace
 } // namespace stand_in

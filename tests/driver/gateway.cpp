@@ -1,6 +1,7 @@
 #include "gateway.hpp"
 #include "system.hpp"
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -11,6 +12,7 @@ namespace {
 std::mutex lock;
 thread_local const char *running = nullptr;
 bool was_initialised = false;
+std::atomic<void (*)()> next_hook{nullptr};
 
 [[maybe_unused]] const int fork_handlers = at_fork([] { lock.lock(); }, [] { lock.unlock(); },
                                                    [] {
@@ -41,6 +43,8 @@ bool cannot_fail(std::string_view function) {
 } // namespace
 
 Visit::Visit(const char *function) {
+  if (next_hook.load(std::memory_order_relaxed))
+    if (const auto hook = next_hook.exchange(nullptr)) hook();
   lock.lock();
   running = function;
 }
@@ -54,6 +58,8 @@ Gateway &gateway() {
   static auto *const instance = new Gateway;
   return *instance;
 }
+
+void before_next_call(void (*hook)()) { next_hook = hook; }
 
 bool is_visiting() { return running != nullptr; }
 const char *running_function() { return running; }

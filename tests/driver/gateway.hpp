@@ -38,6 +38,7 @@ struct Gateway {
 
 Gateway &gateway();
 bool is_visiting();
+void before_next_call(void (*hook)());
 
 // Counts the running call, and gives the error that it must return instead of running, if any.
 CUresult admit();

@@ -104,6 +104,9 @@ typedef struct stand_in_control {
   /* All its bytes, once the latest unmap is done. */
   void (*read_gl_object)(uint32_t name, void *bytes);
   void (*write_gl_object)(uint32_t name, const void *bytes);
+
+  /* Runs `hook` once, as the next driver function is entered, on the thread that calls it. */
+  void (*before_next_call)(void (*hook)(void));
 } stand_in_control;
 
 /* Look this up with dlsym: a real driver has no such symbol. */

@@ -94,6 +94,25 @@ TEST_IN_FRESH_PROCESS(a_child_gets_a_clear_error_from_the_gpu_that_its_parent_st
   assert_true(release_gpu_work());
 }
 
+static int child_status = -1;
+
+static void meet_a_half_started_driver(void) {
+  davit_device found = 0;
+  assert_error(davit_device_find("cuda", &found), DAVIT_ERROR_FORKED, "fork");
+  use_cpu_threads();
+}
+
+static void fork_now(void) { child_status = status_of_child(meet_a_half_started_driver); }
+
+TEST_IN_FRESH_PROCESS(a_child_forked_while_the_driver_starts_does_not_wait_for_it) {
+#if defined(_WIN32)
+  skip_because("Windows has no fork");
+#endif
+  require_stand_in()->before_next_call(fork_now);
+  assert_ok(davit_device_find("cuda", &gpu));
+  assert_int_equal(child_status, 0);
+}
+
 static void fail_at_exit(void *why) {
   printf("%s\n", (const char *)why);
   _exit(EXIT_FAILURE);
