@@ -1,23 +1,17 @@
 /* Input past each stated limit is refused within a second, with no more than 64 MiB to spare. */
 #include "harness.h"
+#include "process_bytes.h"
 
 #include <dlpack/dlpack.h>
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
 static const int64_t too_many = (INT64_C(1) << 24) + 1;
 
 static void cap_memory(void) {
-  char line[128];
-  FILE *file = fopen("/proc/self/statm", "r");
-  assert_non_null(file);
-  assert_non_null(fgets(line, sizeof line, file));
-  assert_int_equal(fclose(file), 0);
-  const rlim_t cap = (strtoull(line, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE)) + (64 * MIB);
+  const rlim_t cap = (rlim_t)(process_bytes().mapped + (64 * MIB));
   assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){cap, cap}), 0);
 }
 

@@ -1,14 +1,14 @@
 /* Mixed work on several threads for DAVIT_SOAK_SECONDS, with flat memory and handle counts. */
 #include "harness.h"
 #include "mixed_work.h"
+#include "process_bytes.h"
 
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
-enum { THREADS = 8, CALLS_PER_ROUND = 40000, BRIEF_SECONDS = 3, LEAST_ROUNDS = 8 };
+enum { THREADS = 8, CALLS_PER_ROUND = 40000, BRIEF_SECONDS = 3, LEAST_ROUNDS = 16 };
 
 typedef struct footprint {
   int64_t heap_bytes;
@@ -18,16 +18,8 @@ typedef struct footprint {
 static footprint measure(void) {
   /* The C library may otherwise keep some 64 MiB of what has been freed. */
   malloc_trim(0);
-  long long pages[2] = {0};
-  FILE *file = fopen("/proc/self/statm", "r");
-  assert_non_null(file);
-  char line[128];
-  assert_non_null(fgets(line, sizeof line, file));
-  assert_int_equal(fclose(file), 0);
-  char *rest = line;
-  for (int i = 0; i < 2; ++i) pages[i] = strtoll(rest, &rest, 10);
   const struct mallinfo2 heap = mallinfo2();
-  return (footprint){(int64_t)(heap.uordblks + heap.hblkhd), pages[1] * sysconf(_SC_PAGESIZE)};
+  return (footprint){(int64_t)(heap.uordblks + heap.hblkhd), process_bytes().resident};
 }
 
 /* The lowest reading, since caches make single ones swing and a leak raises them all. */
