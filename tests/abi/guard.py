@@ -13,18 +13,19 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
+from dev.support import product
+from dev.support.project import ROOT
+
 BASELINE = Path(__file__).with_name("baseline.abi")
 SONAME = "libdavit.so.1"
-_DECLARATION = re.compile(r"^DAVIT_API ([^;]+);", re.MULTILINE)
 _DUMP = ["abidw", "--load-all-types", "--no-corpus-path", "--no-comp-dir-path", "--no-show-locs"]
 _DUMP += ["--no-elf-needed", "--short-locs", "--type-id-style", "hash"]
 
 
 def describe(include: Path, version_script: Path, work: Path) -> Path:
     """Builds the skeleton of some headers in `work`, and gives the file that describes it."""
-    headers = "".join(path.read_text() for path in sorted((include / "davit").glob("*.h")))
-    bodies = [f"{head} {{ __builtin_trap(); }}\n" for head in _DECLARATION.findall(headers)]
+    bodies = [f"{head} {{ __builtin_trap(); }}\n" for head in product.functions(include).values()]
     (work / "skeleton.c").write_text("".join(["#include <davit/davit.h>\n", *bodies]))
     flags = ["-shared", "-fPIC", "-g", "-gdwarf-4", "-fno-eliminate-unused-debug-types"]
     flags += [f"-I{include}", f"-Wl,--version-script={version_script}", f"-Wl,-soname,{SONAME}"]

@@ -4,10 +4,11 @@ import os
 import subprocess
 from pathlib import Path
 
+from dev.support.product import DIGEST_LINE
+
 ROOT = Path(__file__).resolve().parents[2]
 REPOSITORY = ROOT.as_uri()
 TARBALL = Path(os.environ["DAVIT_TARBALL"])
-DIGEST = "digest: f3119d05401d221d"
 
 _HINTS = ("LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "PYTHONPATH", "DAVIT_LIBRARY")
 # The build tools stay on the path, but the system's own pkg-config answers.
@@ -31,7 +32,7 @@ def run(*command, env=PLAIN, cwd=None):
 
 
 def assert_digest(output):
-    assert output.splitlines()[-1] == DIGEST
+    assert output.splitlines()[-1] == DIGEST_LINE
 
 
 class System:

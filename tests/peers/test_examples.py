@@ -9,9 +9,7 @@ from pathlib import Path
 import pytest
 
 import davit
-
-# The stream of random numbers is frozen, so this never changes.
-DIGEST = "f3119d05401d221d"
+from dev.support.product import DIGEST_LINE
 
 PYTHON_EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "python"
 COMMANDS = {
@@ -33,7 +31,7 @@ def test_the_digest_is_the_same_everywhere(example, device):
     assert result.returncode == 0, result.stderr
     lines = result.stdout.splitlines()
     assert lines[0].startswith(f"device: {device} ")
-    assert lines[-1] == f"digest: {DIGEST}"
+    assert lines[-1] == DIGEST_LINE
 
 
 @pytest.mark.parametrize("example", ["main", "c"])

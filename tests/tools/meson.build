@@ -1,6 +1,6 @@
 if have_pytest
   env = python_env
-  env.prepend('PYTHONPATH', meson.project_source_root() / 'tools', meson.project_source_root() / 'tests/bench')
+  env.prepend('PYTHONPATH', meson.project_source_root() / 'tests/bench')
   env.prepend('PYTHONPATH', meson.project_source_root() / 'bindings')
   test(
     'tools',

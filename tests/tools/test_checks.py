@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 import pytest
 from harness import Row
 
-from dev.support import includes, runner, tally
+from dev.support import builds, includes, runner, tally
 from dev.support.tally import Tally
 
 
@@ -47,6 +47,22 @@ def test_includes_point_one_way(path, include, allowed):
 )
 def test_cases_are_counted(output, status, expected):
     assert tally.of_program(output, status) == expected
+
+
+@pytest.mark.parametrize(
+    ("stdout", "result", "status", "expected"),
+    [
+        ("1..3\nok 1\nnot ok 2 b\n# why\nok 3\n", "FAIL", 1, "(status 1)\nnot ok 2 b\n# why\nok 3"),
+        ("1..3\nok 1\nok 2\n", "ERROR", -11, "(signal 11)\nok 2"),
+        ("", "TIMEOUT", -15, "(timed out)"),
+    ],
+)
+def test_the_totals_name_what_failed(stdout, result, status, expected):
+    fine = {"name": "a", "stdout": "1..1\nok 1\n", "result": "OK", "returncode": 0}
+    broken = {"name": "b", "stdout": stdout, "result": result, "returncode": status}
+    total = builds.count_logged(broken | {"is_fail": True})
+    total += builds.count_logged(fine | {"is_fail": False})
+    assert total.accounts == (f"--- b {expected}",)
 
 
 def test_pytest_reports_each_outcome_as_tap(tmp_path):

@@ -63,10 +63,7 @@ def check(files: list[Path], *, fix: bool = False) -> tally.Tally:
     total = tally.Tally()
     for name, run in checks.items():
         announce(name)
-        passed = run()
-        if not passed:
-            print(f"FAILED: {name}", flush=True)
-        total += tally.of_check(passed)
+        total += tally.of_check(run()).blaming(f"--- lint: {name}")
     return total
 
 
@@ -83,5 +80,5 @@ def main(arguments: list[str]) -> int:
             parser.error(f"{path} holds no file of the project")
         files |= inside
     total = check(sorted(files), fix=options.fix)
-    print(total)
+    print(*total.accounts, total, sep="\n")
     return 1 if total.failed else 0

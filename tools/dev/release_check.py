@@ -27,5 +27,5 @@ def main(arguments: list[str]) -> int:
         result = importlib.import_module(f"dev.release.{name}").check(work)
         lines.append(f"{name:<9} {result} in {time.monotonic() - start:.0f} s")
         total += result
-    print("", *lines, total, sep="\n")
+    print(*total.accounts, "", *lines, total, sep="\n")
     return 1 if total.failed else 0

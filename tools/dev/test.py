@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from dev import lint
-from dev.support import builds, debian, environment, tally, toolchains
+from dev.support import builds, environment, tally, toolchains
 from dev.support.project import announce, source_files
 
 # What `meson test` is told in each build. A real driver is no place for the host's sanitizers.
@@ -47,7 +47,7 @@ def _languages(suites: list[str]) -> list[str]:
 
 def _run_build(variant: str, suites: list[str]) -> tally.Tally:
     if variant == "default":
-        debian.install_absent(["abigail-tools"], shown_by="abidiff")
+        toolchains.install_abigail()
     folder = builds.configure(variant, _languages(suites) if variant == "default" else [])
     only = [f"--suite={suite}" for suite in suites]
     prefix = _without_address_randomization() if variant != "default" else []
@@ -69,9 +69,9 @@ def main(arguments: list[str]) -> int:
     for stage in options.stages or (["default"] if only else STAGES):
         announce(f"Testing: {stage}")
         results[stage] = lint.check(source_files()) if stage == "lint" else _run_build(stage, only)
-    print()
+    total = sum(results.values(), tally.Tally())
+    print(*total.accounts, "", sep="\n")
     for stage, result in results.items():
         print(f"{stage:<8} ok {result.passed}, failing {result.failed}, left out {result.skipped}")
-    total = sum(results.values(), tally.Tally())
     print(total)
     return 1 if total.failed else 0

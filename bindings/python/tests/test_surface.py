@@ -6,6 +6,7 @@ from pathlib import Path
 
 import davit
 from davit import _native
+from dev.support import product
 
 STUB = ast.parse(Path(_native.__file__).with_name("_native.pyi").read_text())
 
@@ -59,12 +60,6 @@ UNUSED = {"davit_version_number": "__version__ gives the same as text"}
 
 
 def test_the_module_uses_every_function_of_the_abi():
-    def text_of(folder, pattern):
-        code = "".join(path.read_text() for path in folder.glob(pattern))
-        return re.sub(r"//.*", "", code)
-
-    here = Path(__file__).resolve()
-    headers = text_of(here.parents[3] / "include/davit", "*.h")
-    offered = set(re.findall(r"^DAVIT_API [^(]*?(davit_\w+)\(", headers, re.MULTILINE))
-    used = set(re.findall(r"davit_\w+", text_of(here.parents[1] / "src", "*.[ch]pp")))
-    assert offered - used == set(UNUSED)
+    sources = (Path(__file__).resolve().parents[1] / "src").glob("*.[ch]pp")
+    code = re.sub(r"//.*", "", "".join(path.read_text() for path in sources))
+    assert set(product.functions()) - set(re.findall(r"davit_\w+", code)) == set(UNUSED)

@@ -8,6 +8,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "tools"))
+from dev.support import product
+
 # glibc comes in several files.
 C_LIBRARY = re.compile(r"(lib(c|m|dl|pthread|rt)\.so|ld-linux)")
 Result = tuple[str, str]  # a check's name, and what is wrong or ""
@@ -17,12 +20,8 @@ def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def check_exports(library: str, headers: list[Path]) -> Iterator[Result]:
-    declared = {
-        name
-        for header in headers
-        for name in re.findall(r"^DAVIT_API [^(]*?(\w+)\(", header.read_text(), re.MULTILINE)
-    }
+def check_exports(library: str, include: Path) -> Iterator[Result]:
+    declared = set(product.functions(include))
     symbols = [
         line.split() for line in output_of("nm", "-D", "--defined-only", library).splitlines()
     ]
@@ -67,7 +66,7 @@ def main() -> int:
     arguments = parser.parse_args(sys.argv[1:split])
     headers = sorted((arguments.include / "davit").glob("*.h"))
     results = [
-        *check_exports(arguments.library, headers),
+        *check_exports(arguments.library, arguments.include),
         *check_dependencies(arguments.library, arguments.sanitized),
         *(check_header(header, sys.argv[split + 1 :]) for header in headers),
     ]

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from dev.support import debian, environment, tally
+from dev.support import environment, tally, toolchains
 from dev.support.project import ROOT, call
 
 
 def check(work: Path) -> tally.Tally:
-    debian.install_absent(["abigail-tools"], shown_by="abidiff")
+    toolchains.install_abigail()
     guard = ROOT / "tests" / "abi" / "guard.py"
     status = call([environment.PYTHON, guard, "--complete"], environment.activated())
     return tally.of_check(status == 0)

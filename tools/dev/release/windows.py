@@ -6,11 +6,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from dev.support import builds, mingw, tally, win64_libraries, wine
+from dev.support import builds, mingw, product, tally, win64_libraries, wine
 from dev.support.project import ROOT, announce, prepare
 
-# What the quick-starts print on Linux.
-DIGEST = "f3119d05401d221d"
 SYSTEM_LIBRARIES = {
     *("kernel32.dll", "ntdll.dll", "msvcrt.dll", "bcrypt.dll"),
     "api-ms-win-core-synch-l1-2-0.dll",
@@ -29,8 +27,7 @@ def _inspect(dll: Path) -> tally.Tally:
     def dump(option: str) -> str:
         return subprocess.check_output([f"{mingw.PREFIX}objdump", option, dll], text=True)
 
-    headers = "".join(path.read_text() for path in (ROOT / "include" / "davit").glob("*.h"))
-    declared = set(re.findall(r"^DAVIT_API [^(]*?(\w+)\(", headers, re.MULTILINE))
+    declared = set(product.functions())
     tables = dump("--private-headers")
     names = tables.partition("[Ordinal/Name Pointer] Table")[2].partition("\n\n")[0]
     exported = {line.split()[-1] for line in names.strip().splitlines()}
@@ -87,7 +84,7 @@ def _check_programs(work: Path, build: Path, variables: Variables) -> tally.Tall
     source = ROOT / "examples" / "pascal" / "quick_start.dpr"
     for name, options in {"linked": [], "dynamic": ["-dDAVIT_DYNAMIC"]}.items():
         program = _compile(fpc, source, folder / f"quick-start-{name}.exe", "-O2", *options)
-        total += _prints(f"digest: {DIGEST}", program, variables)
+        total += _prints(product.DIGEST_LINE, program, variables)
 
     facts = folder / "abi-facts.txt"
     facts.write_text(_output_of(build / "tests/conformance/windows/facts.exe", variables)[0])

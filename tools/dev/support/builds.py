@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from dev.support import environment, tally, toolchains
+from dev.support import environment, failures, tally, toolchains
 from dev.support.project import ROOT, announce, call, cores, prepare, with_paths
 
 _LIBRARY_ONLY = ["-Dpython=disabled", "-Dexamples=false"]
@@ -68,6 +68,15 @@ def build(variant: str = "default", *targets: str, languages: Iterable[str] = ()
     return folder
 
 
+def count_logged(test: dict[str, Any]) -> tally.Tally:
+    """Counts the cases of one entry in Meson's log."""
+    counted = tally.of_program(test["stdout"], test["returncode"])
+    counted += tally.Tally(failed=int(test["is_fail"] and not counted.failed))
+    ending = "timed out" if test["result"] == "TIMEOUT" else failures.ending(test["returncode"])
+    output = test["stdout"] + test.get("stderr", "")
+    return counted.blaming(failures.account(test["name"], ending, output))
+
+
 def run_tests(
     folder: Path, selection: list[str], tools: dict[str, str], prefix: Sequence[str] = ()
 ) -> tally.Tally:
@@ -76,14 +85,11 @@ def run_tests(
     log.unlink(missing_ok=True)
     command = ["meson", "test", "-C", str(folder), "--print-errorlogs", f"-j{cores()}"]
     status = call([*prefix, *command, *selection], tools)
-    total = tally.Tally()
-    for line in log.read_text().splitlines() if log.exists() else []:
-        test = json.loads(line)
-        counted = tally.of_program(test["stdout"], test["returncode"])
-        total += counted + tally.Tally(failed=int(test["is_fail"] and not counted.failed))
+    lines = log.read_text().splitlines() if log.exists() else []
+    total = sum((count_logged(json.loads(line)) for line in lines), tally.Tally())
     # A build that broke, or a selection that matched nothing, must not pass in silence.
     if not total.failed and (status or total == tally.Tally()):
-        total += tally.Tally(failed=1)
+        total += tally.Tally(failed=1).blaming(f"--- {folder.name}: no test was built or chosen")
     return total
 
 

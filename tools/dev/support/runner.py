@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import signal
 import subprocess
 import tempfile
@@ -11,13 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-from dev.support import tally
-
-EXCERPT_LINES = 30
-# Lines of TAP, a child process's too, that say nothing about a failure.
-_FRAMING = re.compile(
-    r"(# child: )?\s*(TAP version|1\.\.|# note:|severity:|(---|\.{3}|message: \|-)?$)"
-)
+from dev.support import failures, tally
 
 
 @dataclass
@@ -58,7 +51,7 @@ def run_one(test: Test, timeout: float | None) -> Outcome:
             return Outcome(test.name, tally.Tally(failed=1), "cannot start", 0, str(error))
         try:
             status = process.wait(timeout or (test.timeout if test.timeout > 0 else None))
-            ending = f"signal {-status}" if status < 0 else f"status {status}"
+            ending = failures.ending(status)
         except subprocess.TimeoutExpired:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -68,18 +61,6 @@ def run_one(test: Test, timeout: float | None) -> Outcome:
         stdout, stderr = (file.read().decode(errors="replace") for file in (out, err))
     counts = tally.of_program(stdout, status)
     return Outcome(test.name, counts, ending, time.monotonic() - start, stdout + stderr)
-
-
-def _excerpt(outcome: Outcome) -> list[str]:
-    """What went wrong, without the cases that passed, bar the last: a crash comes after it."""
-    lines = [line[:220] for line in outcome.output.splitlines() if not _FRAMING.match(line)]
-    passes = [i for i, line in enumerate(lines) if re.match(r"ok\b", line)]
-    hidden = set(passes[:-1])
-    lines = [line for i, line in enumerate(lines) if i not in hidden]
-    if len(lines) > EXCERPT_LINES:
-        left_out = len(lines) - EXCERPT_LINES
-        lines[EXCERPT_LINES - 10 : -10] = [f"[{left_out} more lines; --logs keeps them]"]
-    return lines
 
 
 def run(tests: list[Test], jobs: int, timeout: float | None, logs: Path | None) -> tally.Tally:
@@ -96,9 +77,9 @@ def run(tests: list[Test], jobs: int, timeout: float | None, logs: Path | None) 
                 if logs:
                     with logs.open("a") as file:
                         file.write(f"=== {outcome.name} ({outcome.ending})\n{outcome.output}\n")
-    failures = [outcome for outcome in outcomes if outcome.counts.failed]
-    for outcome in failures:
-        print(f"--- {outcome.name} ({outcome.ending})", *_excerpt(outcome), sep="\n")
-    if failures:
-        print("Failing:", *(outcome.name for outcome in failures))
+    failing = [outcome for outcome in outcomes if outcome.counts.failed]
+    for outcome in failing:
+        print(failures.account(outcome.name, outcome.ending, outcome.output))
+    if failing:
+        print("Failing:", *(outcome.name for outcome in failing))
     return sum((outcome.counts for outcome in outcomes), tally.Tally())

@@ -3,8 +3,9 @@
 import re
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from dev.support import failures
 from dev.support.project import Command
 
 # The exit status by which a whole test program says that it skipped.
@@ -16,14 +17,23 @@ class Tally:
     passed: int = 0
     failed: int = 0
     skipped: int = 0
+    # What failed, to be shown again beside the totals.
+    accounts: tuple[str, ...] = field(default=(), compare=False)
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
-            self.passed + other.passed, self.failed + other.failed, self.skipped + other.skipped
+            self.passed + other.passed,
+            self.failed + other.failed,
+            self.skipped + other.skipped,
+            self.accounts + other.accounts,
         )
 
     def __str__(self) -> str:
         return f"{self.passed} passed, {self.failed} failed, {self.skipped} skipped"
+
+    def blaming(self, account: str) -> "Tally":
+        """The same counts, with an account of their failures if they have any."""
+        return self + Tally(accounts=(account,)) if self.failed else self
 
 
 def of_check(succeeded: bool) -> Tally:
@@ -52,4 +62,6 @@ def of_command(command: Command, environment: Mapping[str, str]) -> Tally:
         for line in process.stdout or []:
             print(line, end="", flush=True)
             lines.append(line)
-    return of_program("".join(lines), process.returncode)
+    output, status = "".join(lines), process.returncode
+    account = failures.account(str(command[-1]), failures.ending(status), output)
+    return of_program(output, status).blaming(account)

@@ -1,4 +1,4 @@
-"""The compilers of the bindings, each installed when it is first needed."""
+"""The compilers of the bindings and the ABI's checker, each installed when it is first needed."""
 
 from pathlib import Path
 
@@ -16,6 +16,10 @@ def _conda(name: str) -> Path:
 
 def julia(version: str = JULIA_VERSIONS[0]) -> Path:
     return _conda(f"julia-{version}") / "bin" / "julia"
+
+
+def install_abigail() -> None:
+    debian.install_absent(["abigail-tools"], shown_by="abidiff")
 
 
 def install(language: str) -> list[str]:
