@@ -147,3 +147,8 @@ def test_an_upload_runs_during_the_step_before_its_own(gpu):
     next(feed).synchronize()
     assert not step.done()
     feed.close()
+
+
+def test_a_models_output_has_a_device(device):
+    x = torch.ones(2, device=str(device), requires_grad=True) * 2
+    assert davit.get_device({"loss": x}) == device

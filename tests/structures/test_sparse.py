@@ -125,3 +125,10 @@ def test_an_early_free(free, gpu):
     assert davit.memory_stats(gpu).in_use_bytes > before
     free(matrix)
     assert davit.memory_stats(gpu).in_use_bytes == before
+
+
+def test_the_wrong_kind_of_array_is_named(gpu):
+    with pytest.raises(TypeError, match="sparse array, not ndarray"):
+        davit.Sparse.from_array(np.eye(2))
+    with pytest.raises(ValueError, match=r'to\("cpu"\) first'):
+        davit.to(sparse.eye(2, format="csr"), gpu).to_scipy()

@@ -1,6 +1,8 @@
 """davit.to, get_device and free, on structures of dense arrays."""
 
 import collections
+import configparser
+import ctypes
 import dataclasses
 import functools
 import logging
@@ -8,6 +10,7 @@ import os
 import pathlib
 import types
 import typing
+from array import array as typed_array
 
 import numpy as np
 import pytest
@@ -293,3 +296,21 @@ def test_free_ends_davits_tensors_and_nothing_else(gpu):
 def test_a_lazy_source_is_refused(device):
     with pytest.raises(TypeError, match="prefetch"):
         davit.to(map(np.ones, [1, 2]), device)
+
+
+def test_an_object_with_no_arrays_may_point_back_to_itself(device):
+    settings = configparser.ConfigParser()
+    settings["training"] = {"rate": "0.1"}
+    assert davit.to({"settings": settings, "x": numbers()}, device)["settings"] is settings
+    settings.weights = numbers()
+    with pytest.raises(ValueError, match="holds itself"):
+        davit.to(settings, device)
+
+
+def test_typed_buffers_move_too(device):
+    moved = davit.to([typed_array("h", [1, 2]), (ctypes.c_float * 2)(3, 4)], device)
+    assert [(x.device, host(x).tolist()) for x in moved] == [(device, [1, 2]), (device, [3, 4])]
+
+
+def test_an_array_that_cannot_move_still_has_a_device():
+    assert davit.get_device([np.ma.masked_array(numbers())]) == davit.device("cpu")

@@ -148,6 +148,12 @@ const char *dtype_name(davit_dtype dtype) {
   return name;
 }
 
+bool is_integer(davit_dtype dtype) {
+  return dtype == DAVIT_INT8 || dtype == DAVIT_INT16 || dtype == DAVIT_INT32 ||
+         dtype == DAVIT_INT64 || dtype == DAVIT_UINT8 || dtype == DAVIT_UINT16 ||
+         dtype == DAVIT_UINT32 || dtype == DAVIT_UINT64;
+}
+
 Bytes::Bytes(nb::handle object) {
   if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_C_CONTIGUOUS) != 0) throw nb::python_error();
 }
@@ -155,6 +161,19 @@ Bytes::Bytes(nb::handle object) {
 static bool holds_floats(davit_tensor tensor) {
   const std::string_view name = dtype_name(info_of(tensor).dtype);
   return name.find("float") != std::string_view::npos || name.starts_with("complex");
+}
+
+static void require_fit(nb::handle whole, davit_dtype dtype) {
+  if (!is_integer(dtype)) return;
+  const std::string name = dtype_name(dtype);
+  const bool is_signed = name.front() == 'i';
+  const int bits = std::stoi(name.substr(is_signed ? 3 : 4));
+  const nb::int_ greatest(UINT64_MAX >> (64 - bits + int{is_signed}));
+  const nb::object least = is_signed ? ~greatest : nb::int_(0);
+  if (least <= nb::borrow(whole) && nb::borrow(whole) <= greatest) return;
+  refuse_value(nb::str("value is {}, but {} holds only {} to {}")
+                   .format(whole, name.c_str(), least, greatest)
+                   .c_str());
 }
 
 Scalar::Scalar(nb::handle value, davit_tensor target) {
@@ -167,6 +186,7 @@ Scalar::Scalar(nb::handle value, davit_tensor target) {
   if (!whole.is_valid()) PyErr_Clear();
   if (whole.is_valid() &&
       ((whole >= nb::int_(INT64_MIN) && whole <= nb::int_(UINT64_MAX)) || !holds_floats(target))) {
+    require_fit(whole, info_of(target).dtype);
     const bool negative = whole < nb::int_(0);
     dtype = negative ? DAVIT_INT64 : DAVIT_UINT64;
     bits.integer = negative ? to_int64("value", whole) : to_uint64("value", whole);

@@ -56,6 +56,7 @@ davit_memory to_memory(nb::handle value);
 const char *memory_name(davit_memory memory);
 davit_dtype to_dtype(nb::handle value, davit_dtype if_none);
 const char *dtype_name(davit_dtype dtype);
+bool is_integer(davit_dtype dtype);
 
 inline bool is_true(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
 
@@ -81,7 +82,7 @@ struct Bytes {
 
 /// A Python number, in the widest type of its kind.
 struct Scalar {
-  /// An integer beyond 64 bits is taken only for a float tensor, which would round it anyway.
+  /// An integer must fit in the target, unless that holds floats and would round it anyway.
   Scalar(nb::handle value, davit_tensor target);
 
   union {

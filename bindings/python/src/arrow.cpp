@@ -145,7 +145,11 @@ Tensor from_arrow(nb::handle source, bool may_copy, nb::handle stream) {
 Tensor import_arrow(nb::handle array, Work &work, bool may_copy) {
   constexpr const char *anywhere = "__arrow_c_device_array__", *on_host = "__arrow_c_array__";
   const bool has_device = nb::hasattr(array, anywhere);
-  if (!has_device && !nb::hasattr(array, on_host)) return {};
+  if (!has_device && !nb::hasattr(array, on_host)) {
+    // NumPy would read a column's nulls as NaN. Others with a stream, like pandas, suit NumPy.
+    const bool is_column = is_from(array, "pyarrow") && nb::hasattr(array, "num_chunks");
+    return is_column ? import_only_chunk(array.attr("__arrow_c_stream__")(), may_copy) : Tensor();
+  }
   const nb::object pair = array.attr(has_device ? anywhere : on_host)();
   if (!nb::isinstance<nb::tuple>(pair) || nb::len(pair) != 2)
     refuse_type("the export", "a pair of capsules", pair);

@@ -8,6 +8,16 @@ davit_context_info context_info(davit_handle context) {
   return read<davit_context_info>(davit_context_get_info, context);
 }
 
+uint64_t identity_of(const Context &context) {
+  if (context.identity) return context.identity;
+  davit_context_info info{};
+  info.struct_size = sizeof info;
+  // One that was closed through another object equals only itself. Ids stay far below handles.
+  info.id = context;
+  davit_error_free(davit_context_get_info(context, &info));
+  return context.identity = info.id;
+}
+
 davit_stream_info stream_info(davit_handle stream) {
   return read<davit_stream_info>(davit_stream_get_info, stream);
 }
@@ -63,15 +73,19 @@ void define_context(nb::module_ &module) {
       .def("on_teardown", on_teardown, "callback"_a,
            "Runs a function once, with the context current, when it is closed or goes away.")
       .def(
-          "close", [](const Context &self) { call(davit_context_close, self); },
+          "close",
+          [](const Context &self) {
+            identity_of(self);
+            call(davit_context_close, self);
+          },
           "Waits for its work, and releases everything in a private or adopted context.")
       .def(
           "__eq__",
           [](const Context &self, const Context &other) {
-            return self == other || context_info(self).id == context_info(other).id;
+            return identity_of(self) == identity_of(other);
           },
           nb::is_operator())
-      .def("__hash__", [](const Context &self) { return context_info(self).id; });
+      .def("__hash__", [](const Context &self) { return identity_of(self); });
 
   module.def(
       "current_context",

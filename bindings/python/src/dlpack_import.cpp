@@ -135,7 +135,7 @@ private:
 
 } // namespace
 
-Tensor import_dlpack(Label label, nb::handle array, Work &work) {
+Tensor import_dlpack(Label label, nb::handle array, Work &work, bool may_copy) {
   const Producer producer(label, array);
   if (!producer.speaks_dlpack()) return {};
   if (std::optional<Offer> offer = producer.offer_from_table()) {
@@ -156,7 +156,7 @@ Tensor import_dlpack(Label label, nb::handle array, Work &work) {
     // Left out, some producers would order nothing.
     number = stream_number(stream);
   }
-  Offer offer = producer.offer(number);
+  Offer offer = may_copy ? producer.offer(number) : producer.offer_in_place(number);
   const bool must_not_change = offer.legacy() && producer.is_immutable();
   Tensor tensor = offer.import(stream);
   if (must_not_change) return read_only(tensor);

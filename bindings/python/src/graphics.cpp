@@ -41,10 +41,10 @@ void unregister(Graphics &resource) {
   resource.mapped.reset();
 }
 
-void copy_texture(davit_error *(*copy)(davit_graphics, davit_tensor, davit_stream),
-                  const Graphics &resource, const char *argument, handle array, handle stream) {
+void copy_texture(const Graphics &resource, handle array, bool is_into_array, handle stream) {
   Work work(stream);
-  const davit_tensor tensor = work.operand(argument, array);
+  const davit_tensor tensor = work.operand(is_into_array ? "out" : "source", array, is_into_array);
+  const auto copy = is_into_array ? davit_graphics_read_texture : davit_graphics_write_texture;
   call(copy, resource, tensor, work.stream(resource));
   work.finish();
 }
@@ -100,13 +100,13 @@ void define_graphics(nb::module_ &module) {
       .def(
           "write_texture",
           [](const Graphics &self, handle source, handle stream) {
-            copy_texture(davit_graphics_write_texture, self, "source", source, stream);
+            copy_texture(self, source, false, stream);
           },
           "source"_a, nb::kw_only(), optional("stream"), "Copies an array into a texture.")
       .def(
           "read_texture",
           [](const Graphics &self, handle out, handle stream) {
-            copy_texture(davit_graphics_read_texture, self, "out", out, stream);
+            copy_texture(self, out, true, stream);
             return out;
           },
           "out"_a, nb::kw_only(), optional("stream"), "Copies a texture into an array.")

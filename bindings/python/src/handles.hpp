@@ -30,7 +30,10 @@ private:
 };
 
 struct Device : Handle {};
-struct Context : Handle {};
+struct Context : Handle {
+  /// What == and hash go by. It is kept, since a closed context cannot be asked.
+  mutable uint64_t identity = 0;
+};
 struct Stream : Handle {};
 struct Event : Handle {};
 struct Tensor : Handle {

@@ -32,43 +32,63 @@ Tensor same_view(handle tensor) {
 Tensor from_dlpack(handle source, handle device, Copying copy, handle stream) {
   Work work(stream);
   const davit_place place = to_place(device);
-  Tensor tensor = nb::isinstance<Tensor>(source)       ? same_view(source)
-                  : PyCapsule_CheckExact(source.ptr()) ? import_capsule(source, work)
-                                                       : import_dlpack("source", source, work);
+  Tensor tensor = nb::isinstance<Tensor>(source) ? same_view(source)
+                  : PyCapsule_CheckExact(source.ptr())
+                      ? import_capsule(source, work)
+                      : import_dlpack("source", source, work, copy != false);
   if (!tensor) refuse_array("source", "an array with __dlpack__", source);
   return convert(std::move(tensor), place, DAVIT_DTYPE_SAME, copy, work);
+}
+
+/// A copy lets NumPy mend what no tensor can describe: another byte order, or a misaligned field.
+Tensor import_or_mend(handle source, Work &work, Copying copy) {
+  try {
+    return import_any("source", source, work, copy != false);
+  } catch (const nb::python_error &error) {
+    const bool is_refusal = error.matches(PyExc_BufferError) || error.matches(PyExc_ValueError);
+    if (copy != true || !is_refusal || !nb::hasattr(source, "byteswap")) throw;
+  }
+  const nb::object native = source.attr("dtype").attr("newbyteorder")("=");
+  return import_any("source", source.attr("astype")(native), work, true);
+}
+
+/// Left to choose a type, NumPy rounds integers beside floats, and makes objects of huge ones.
+nb::object read_with_numpy(handle source, davit_dtype type, Copying copy) {
+  const auto read = [&](handle as) {
+    return nb::module_::import_("numpy").attr("asarray")(source, as, "copy"_a = copy);
+  };
+  const bool is_literal = nb::isinstance<nb::list>(source) || nb::isinstance<nb::tuple>(source) ||
+                          nb::isinstance<nb::int_>(source);
+  if (!is_literal || type == DAVIT_DTYPE_SAME) return read(nb::none());
+  if (is_integer(type)) return read(nb::str(dtype_name(type)));
+  nb::object array = read(nb::none());
+  if (!is_true(array.attr("dtype").attr("hasobject"))) return array;
+  // A cast by NumPy would take None for NaN.
+  return nb::module_::import_("numpy").attr("vectorize")(handle(&PyFloat_Type))(array);
 }
 
 Tensor asarray(handle source, handle dtype, handle device, Copying copy, handle stream) {
   Work work(stream);
   const davit_place place = to_place(device);
   const davit_dtype type = to_dtype(dtype, DAVIT_DTYPE_SAME);
-  if (Tensor tensor = nb::isinstance<Tensor>(source)
-                          ? same_view(source)
-                          : import_any("source", source, work, copy != false))
+  if (Tensor tensor =
+          nb::isinstance<Tensor>(source) ? same_view(source) : import_or_mend(source, work, copy))
     return convert(std::move(tensor), place, type, copy, work);
 
   // Lists and numbers are on no device, so they go where a new tensor would.
-  // Left to itself, NumPy reads integers on both sides of 2^63 as floats, and rounds them.
-  const bool is_list = nb::isinstance<nb::list>(source) || nb::isinstance<nb::tuple>(source);
-  const nb::object exact =
-      is_list && type == DAVIT_UINT64 ? nb::object(nb::str("uint64")) : nb::object(nb::none());
-  const nb::object array =
-      nb::module_::import_("numpy").attr("asarray")(source, exact, "copy"_a = copy);
+  const nb::object array = read_with_numpy(source, type, copy);
   const bool is_our_stream = !place && nb::isinstance<Stream>(stream);
   const Context home = make<Context>(davit_context_of, is_our_stream ? to_place(stream) : place);
-  return convert(import_dlpack("source", array, work), home, type,
+  return convert(import_dlpack("source", array, work, true), home, type,
                  copy == true ? std::nullopt : copy, work);
 }
 
 } // namespace
 
 Tensor import_any(Label label, handle array, Work &work, bool may_copy) {
-  if (is_from(array, "numpy.ma"))
-    refuse_exchange("a masked array would lose its mask; pass its filled() or its data");
   // pyarrow's DLPack knows no booleans, no tensors and no GPU.
   if (!is_from(array, "pyarrow"))
-    if (Tensor tensor = import_dlpack(label, array, work)) return tensor;
+    if (Tensor tensor = import_dlpack(label, array, work, may_copy)) return tensor;
   if (Tensor tensor = import_cuda_array(label, array, work)) return tensor;
   if (Tensor tensor = import_arrow(array, work, may_copy)) return tensor;
   return import_buffer(label, array);

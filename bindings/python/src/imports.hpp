@@ -8,13 +8,13 @@
 
 namespace davit::python {
 
-Tensor import_dlpack(Label label, nb::handle array, Work &work);
+Tensor import_dlpack(Label label, nb::handle array, Work &work, bool may_copy);
 Tensor import_cuda_array(Label label, nb::handle array, Work &work, bool contiguous = false);
 Tensor import_arrow(nb::handle array, Work &work, bool may_copy);
 Tensor import_buffer(Label label, nb::handle object);
 
-/// Through the best protocol that the array has. `may_copy` is for Arrow, whose data is read-only.
-Tensor import_any(Label label, nb::handle array, Work &work, bool may_copy = true);
+/// Through the best protocol that the array has. Without `may_copy`, only its own memory will do.
+Tensor import_any(Label label, nb::handle array, Work &work, bool may_copy);
 
 /// An unused DLPack capsule, whose data is ready on the call's stream.
 Tensor import_capsule(nb::handle capsule, Work &work);

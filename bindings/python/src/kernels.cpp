@@ -141,7 +141,7 @@ private:
   }
 
   void add_array(handle array, davit_dtype dtype, bool is_only_read, bool is_strided) {
-    const davit_tensor tensor = work_.operand(label(), array);
+    const davit_tensor tensor = work_.operand(label(), array, !is_only_read);
     const bool writes = !is_only_read && !info_of(tensor).is_read_only;
     const davit_argument_kind kind =
         is_strided ? (writes ? DAVIT_ARGUMENT_WRITE_STRIDED : DAVIT_ARGUMENT_READ_STRIDED)

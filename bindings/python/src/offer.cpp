@@ -68,6 +68,13 @@ const DLPackExchangeAPI *table_of(nb::handle array) {
   return reinterpret_cast<const DLPackExchangeAPI *>(header);
 }
 
+// Never released. Making the keywords for each call would take longer than NumPy's export does.
+nb::handle max_version() {
+  static const nb::handle version =
+      nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release();
+  return version;
+}
+
 } // namespace
 
 Offer::Offer(nb::handle capsule)
@@ -94,6 +101,11 @@ std::optional<int32_t> Offer::gpu() const {
   return device.device_type == kDLCUDA ? std::optional(device.device_id) : std::nullopt;
 }
 
+bool Offer::is_copy() const {
+  return managed_ && managed_->version.major == DLPACK_MAJOR_VERSION &&
+         (managed_->flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0;
+}
+
 Tensor Offer::import(davit_stream stream) {
   Tensor tensor;
   // With the GIL: it takes less time than handing that to another thread would.
@@ -111,8 +123,15 @@ void Offer::accept() {
 Producer::Producer(Label label, nb::handle array)
     : label_(label), array_(array),
       table_(nb::isinstance<Tensor>(array) ? nullptr : table_of(array)) {
-  static const nb::handle name = interned("__dlpack__");
-  if (!table_) method_ = find_attribute(array, name);
+  static const nb::handle name = interned("__dlpack__"), of_masked = interned("hardmask");
+  if (table_) return;
+  if (find_attribute(array, of_masked).is_valid())
+    refuse_exchange(label.text() + " would lose its mask; pass its filled() or its data");
+  method_ = find_attribute(array, name);
+}
+
+nb::object Producer::method() const {
+  return method_.is_valid() ? method_ : nb::getattr(array_, "__dlpack__");
 }
 
 std::pair<int32_t, int32_t> Producer::device() const {
@@ -146,26 +165,33 @@ void *Producer::current_stream(int32_t gpu) const {
 
 Offer Producer::offer(std::optional<uintptr_t> stream) const {
   require_plain(label_, array_);
-  const nb::object method = method_.is_valid() ? method_ : nb::getattr(array_, "__dlpack__");
-  // Never released. Making the keywords for each call would take longer than NumPy's export does.
-  static const nb::handle version =
-      nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release();
+  // Our own reversed views would come as copies.
+  if (nb::isinstance<Tensor>(array_)) return offer_with_no_copy(stream);
+
+  const nb::object dlpack = method();
   static const nb::handle on_cpu = nb::make_tuple(interned("max_version")).release();
   static const nb::handle on_gpu =
       nb::make_tuple(interned("max_version"), interned("stream")).release();
   const nb::object number = nb::cast(stream);
-  // Our own reversed views would come as copies.
-  if (nb::isinstance<Tensor>(array_))
-    return Offer(method("max_version"_a = version, "stream"_a = number, "copy"_a = false));
-
-  const std::array values{version.ptr(), number.ptr()};
+  const std::array values{max_version().ptr(), number.ptr()};
   const nb::object capsule = nb::steal(
-      PyObject_Vectorcall(method.ptr(), values.data(), 0, (stream ? on_gpu : on_cpu).ptr()));
+      PyObject_Vectorcall(dlpack.ptr(), values.data(), 0, (stream ? on_gpu : on_cpu).ptr()));
   if (capsule.is_valid()) return Offer(capsule);
   // Producers older than DLPack 1.0 do not know max_version.
   if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw nb::python_error();
   PyErr_Clear();
-  return Offer(stream ? method("stream"_a = number) : method());
+  return Offer(stream ? dlpack("stream"_a = number) : dlpack());
+}
+
+Offer Producer::offer_with_no_copy(std::optional<uintptr_t> stream) const {
+  return Offer(method()("max_version"_a = max_version(), "stream"_a = stream, "copy"_a = false));
+}
+
+Offer Producer::offer_in_place(std::optional<uintptr_t> stream) const {
+  // Not every producer takes `copy`, and few copy unasked.
+  if (Offer usual = offer(stream); !usual.is_copy()) return usual;
+  if (Offer shared = offer_with_no_copy(stream); !shared.is_copy()) return shared;
+  refuse_exchange(label_.text() + " exports only a copy, but its own memory is needed");
 }
 
 } // namespace davit::python

@@ -21,6 +21,8 @@ public:
   DLManagedTensor *legacy() const { return legacy_; }
   /// The index of its GPU, if it is in a GPU's own memory.
   std::optional<int32_t> gpu() const;
+  /// Whether the producer says that it made a copy.
+  bool is_copy() const;
 
   /// Imports it, as data that is ready on `stream`.
   Tensor import(davit_stream stream);
@@ -48,11 +50,16 @@ public:
   void *current_stream(int32_t gpu) const;
   /// Through __dlpack__, which orders the producer's work before the stream.
   Offer offer(std::optional<uintptr_t> stream) const;
+  /// The same, but the array's own memory or an error.
+  Offer offer_in_place(std::optional<uintptr_t> stream) const;
 
   /// Whether the array must not change, though DLPack's older struct cannot say so.
   bool is_immutable() const { return is_from(array_, "jax") || is_from(array_, "pyarrow"); }
 
 private:
+  nb::object method() const;
+  Offer offer_with_no_copy(std::optional<uintptr_t> stream) const;
+
   Label label_;
   nb::handle array_;
   const DLPackExchangeAPI *table_;

@@ -46,7 +46,7 @@ public:
     } else {
       result_ = nb::borrow(out);
     }
-    tensor_ = work_.operand("out", result_);
+    tensor_ = work_.operand("out", result_, true);
     if (const davit_dtype asked = to_dtype(dtype, 0); asked && asked != this->dtype())
       refuse_value(std::string("dtype is ") + dtype_name(asked) + ", but out holds " +
                    dtype_name(this->dtype()));

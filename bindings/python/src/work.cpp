@@ -55,9 +55,9 @@ Work::Work(nb::handle stream) : is_named_(!stream.is_none()), is_chosen_(is_name
     raw_ = to_raw_stream(stream);
 }
 
-davit_tensor Work::operand(Label label, nb::handle array) {
+davit_tensor Work::operand(Label label, nb::handle array, bool is_written) {
   if (nb::isinstance<Tensor>(array)) return nb::cast<const Tensor &>(array);
-  Tensor imported = import_any(label, array, *this);
+  Tensor imported = import_any(label, array, *this, !is_written);
   if (!imported) refuse_array(label, "an array with __dlpack__ or another protocol", array);
   return imports_.emplace_back(std::move(imported));
 }
@@ -71,7 +71,12 @@ davit_stream Work::stream(davit_place place, davit_place other) {
 
 davit_stream Work::stream_for_batch(const std::vector<davit_tensor> &sources, davit_place place) {
   if (sources.empty()) return 0;
-  if (is_named_ || !stream_) return stream(sources.front(), place);
+  if (raw_) {
+    const auto off_host = std::ranges::find_if(
+        sources, [](davit_tensor source) { return info_of(source).memory != DAVIT_MEMORY_HOST; });
+    return stream(off_host == sources.end() ? sources.front() : *off_host, place);
+  }
+  if (is_named_ || !stream_) return stream_;
   const Device home = make_now<Device>(davit_device_of, stream_);
   const auto is_there = [&](davit_place one) {
     return make_now<Device>(davit_device_of, one) == home;

@@ -31,7 +31,8 @@ public:
   explicit Work(nb::handle stream = nb::none());
 
   /// One of our tensors, or a foreign array imported for as long as this object lives.
-  davit_tensor operand(Label label, nb::handle array);
+  /// One that is to be written is never a copy.
+  davit_tensor operand(Label label, nb::handle array, bool is_written = false);
 
   /// The call's stream; ask after the operands. A foreign one is adopted in either place.
   davit_stream stream(davit_place place, davit_place other = 0);

@@ -171,3 +171,13 @@ def test_errors_have_a_usual_type_and_their_code(call, kind, code):
 
 def test_a_device_pickles(device):
     assert pickle.loads(pickle.dumps(device)) == device
+
+
+def test_a_closed_context_still_serves_as_a_key():
+    context, other = davit.Context("cpu"), davit.Context("cpu")
+    twin = davit.empty(1, device=other).context
+    names = {context: "first"}
+    context.close()
+    other.close()
+    assert names[context] == "first"
+    assert len({context, other, twin, twin}) == 3

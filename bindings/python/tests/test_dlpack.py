@@ -123,3 +123,22 @@ def test_errors_are_of_each_type_that_the_standard_names():
     for kind in (BufferError, ValueError):
         with pytest.raises(kind, match="copy is False"):
             davit.asarray(np.zeros(1), "int8", copy=False)
+
+
+class Forwarding:
+    def __init__(self, tensor, **forced):
+        self.__dlpack__ = lambda **keywords: tensor.__dlpack__(**keywords | forced)
+
+
+def test_a_producers_copy_never_stands_in_for_its_memory():
+    reversed_view = davit.zeros(4, "int32", "cpu")[::-1]
+    assert davit.from_dlpack(Forwarding(reversed_view), copy=False).address == reversed_view.address
+    davit.Rng(1, device="cpu").integers(7, 8, out=Forwarding(reversed_view))
+    assert np.asarray(reversed_view).tolist() == [7] * 4
+
+    copying = Forwarding(reversed_view, copy=True)
+    assert np.asarray(davit.asarray(copying)).tolist() == [7] * 4
+    with pytest.raises(BufferError, match="source exports only a copy"):
+        davit.asarray(copying, copy=False)
+    with pytest.raises(BufferError, match="out exports only a copy"):
+        davit.Rng(1, device="cpu").bits(out=copying)

@@ -238,6 +238,55 @@ def test_a_copy_has_memory_of_its_own(duplicate, device):
     assert_array_equal(values(other), CUBE)
 
 
-def test_a_masked_array_is_refused():
+class OwnMasked(np.ma.MaskedArray):
+    pass
+
+
+@pytest.mark.parametrize("kind", [np.ma.MaskedArray, OwnMasked])
+@pytest.mark.parametrize(
+    "take",
+    [
+        davit.asarray,
+        davit.from_dlpack,
+        lambda x: davit.from_dlpack_batch([x]),
+        lambda x: davit.asarray(x, copy=True),
+    ],
+)
+def test_a_masked_array_is_refused(take, kind):
     with pytest.raises(BufferError, match="mask"):
-        davit.asarray(np.ma.array([1, 2], mask=[False, True]))
+        take(kind([1, 2], mask=[False, True]))
+
+
+@pytest.mark.parametrize(
+    "dtype", [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+)
+def test_an_integer_must_fit_its_type(dtype):
+    least, greatest = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
+    for value in (least, greatest):
+        assert davit.full(1, value, dtype, "cpu").item() == value
+        assert davit.asarray([value], dtype, "cpu").item() == value
+    for value in (least - 1, greatest + 1):
+        with pytest.raises(ValueError, match=f"value is {value}"):
+            davit.full(1, value, dtype, "cpu")
+        for literal in (value, [[value]]):
+            with pytest.raises(OverflowError):
+                davit.asarray(literal, dtype, "cpu")
+
+
+def test_a_list_is_read_in_the_type_asked_for():
+    assert values(davit.asarray([2**53 + 1, 0.5], "int64", "cpu")).tolist() == [2**53 + 1, 0]
+    assert values(davit.asarray([2**70, 0.5], "float32", "cpu")).tolist() == [2.0**70, 0.5]
+    with pytest.raises(TypeError, match="NoneType"):
+        davit.asarray([None], "float32", "cpu")
+
+
+@pytest.mark.parametrize(
+    "fields", [[("x", ">i4")], [("pad", "u1"), ("x", "i4")], [("x", "c8"), ("pad", "f4")]]
+)
+def test_a_copy_mends_what_no_tensor_can_describe(fields):
+    array = np.zeros(3, fields)["x"]
+    array[:] = 1, 2, 3
+    with pytest.raises((BufferError, ValueError)):
+        davit.asarray(array)
+    assert values(davit.asarray(array, copy=True)).tolist() == [1, 2, 3]
+    assert values(davit.to([array], "cpu")[0]).tolist() == [1, 2, 3]

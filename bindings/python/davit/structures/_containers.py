@@ -48,6 +48,10 @@ class Container:
             if isinstance(member, MemberDescriptorType)
         ]
 
+    @property
+    def is_built_in(self) -> bool:
+        return self._base is not None
+
     def open(self, value: Any) -> Contents:
         keys: Sequence[Any] = ()
         children: list[Any] = []

@@ -66,8 +66,10 @@ class _NumPyLeaf(Leaf):
         # Text, times and objects, such as a batch's file names, are not for a device.
         if source.dtype.kind in "MmOSTU":
             return []
-        if not source.dtype.isnative or not source.flags.aligned:
-            source = source.astype(source.dtype.newbyteorder("="))
+        # A complex number is aligned as its halves are, so a stride may split one.
+        is_split = source.dtype.kind == "c" and any(s % source.itemsize for s in source.strides)
+        if is_split or not source.dtype.isnative or not source.flags.aligned:
+            return [asarray(source, copy=True)]
         return [source]
 
 
@@ -159,6 +161,8 @@ def _leaf_type(kind: type) -> type[Leaf] | None:
         for name in ("sparray", "spmatrix")
     ):
         return _SparseLeaf
+    if derives_from(kind, "array", "array") or derives_from(kind, "ctypes", "Array"):
+        return Leaf
     is_array = hasattr(kind, "__dlpack__") or hasattr(kind, "__cuda_array_interface__")
     # NumPy's scalars are numbers, whatever they offer.
     return Leaf if is_array and not derives_from(kind, "numpy", "generic") else None
@@ -167,6 +171,13 @@ def _leaf_type(kind: type) -> type[Leaf] | None:
 def is_leaf(kind: Any) -> bool:
     """Whether it is an array or a generator."""
     return issubclass(kind, Rng) or _leaf_type(kind) is not None
+
+
+def bare(array: Any) -> Any:
+    """The array without its graph or mask, which a move would lose but a question need not mind."""
+    if derives_from(type(array), "torch", "Tensor"):
+        return array.detach()
+    return array.data if derives_from(type(array), "numpy.ma", "MaskedArray") else array
 
 
 def leaf_for(array: object) -> Leaf:

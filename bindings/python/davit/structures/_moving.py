@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from davit import _native
 from davit._errors import ArgumentError, Error
 from davit._native import Device, Handle, Rng, Tensor
-from davit.structures._leaves import Leaf, Recipient, TorchLeaf, derives_from, leaf_for
+from davit.structures._leaves import Leaf, Recipient, TorchLeaf, bare, derives_from, leaf_for
 from davit.structures._libraries import library_for
 from davit.structures._sparse import Sparse
 from davit.structures._tree import Tree
@@ -32,9 +32,9 @@ def _name_the_place(error: Exception, path: str) -> None:
         error.args = (f"{path}: " + re.sub(r"^sources\[\d+\]: ", "", error.args[0]),)
 
 
-def _take_apart(tree: Tree, array: object) -> Leaf:
+def _take_apart(tree: Tree, array: object, *, is_moving: bool = True) -> Leaf:
     try:
-        return leaf_for(array)
+        return leaf_for(array if is_moving else bare(array))
     except Exception as error:
         _name_the_place(error, tree.path_of(array))
         raise
@@ -119,9 +119,15 @@ class Move:
                 batches.setdefault(dtype, []).append(position)
                 position += 1
         self.moved = list(self._sources)
+        tensors = [tensor for leaf in self._leaves for tensor in leaf.tensors]
+        place = self._destination.device
+        meets_gpu = [(place is not None and place.is_gpu) or x.device.is_gpu for x in tensors]
         for dtype, positions in batches.items():
+            # A GPU's stream is refused for a part that never leaves the CPU.
+            is_idle = any(meets_gpu) and not any(meets_gpu[position] for position in positions)
             sources = [self._sources[position] for position in positions]
-            for position, moved in zip(positions, self._send(sources, dtype, stream), strict=True):
+            results = self._send(sources, dtype, None if is_idle else stream)
+            for position, moved in zip(positions, results, strict=True):
                 self.moved[position] = moved
 
     def finish(self, *, detached: bool = False) -> Any:
@@ -206,7 +212,7 @@ def get_device(tree: object) -> Device | None:
         if isinstance(source, Rng | Tensor | Sparse):
             first_on.setdefault(source.device, source)
             continue
-        for tensor in _take_apart(walked, source).tensors:
+        for tensor in _take_apart(walked, source, is_moving=False).tensors:
             # Other libraries count pinned memory as the CPU's.
             device = _native.device("cpu") if tensor.memory == "pinned" else tensor.device
             first_on.setdefault(device, source)

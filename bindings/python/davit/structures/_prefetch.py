@@ -83,7 +83,11 @@ class _Uploader:
         if not move.starts_on_host:
             return move.finish()
         self._in_use.append(move.moved)
-        earlier_steps = Event(self._stream_of_consumer(move))
+        consumer = self._stream_of_consumer(move)
+        earlier_steps = Event(consumer)
+        # A hand-over orders the batch only on its library's current stream.
+        if self._consumer is not None:
+            consumer.wait(self._stream)
         # The source is about to run ahead, and may refill its labels and file names too.
         batch = move.finish(detached=True)
         self._ahead = self._start(earlier_steps, batch_bytes=sum(x.nbytes for x in move.moved))
@@ -134,9 +138,12 @@ def prefetch(
     and nothing of the source's is freed. Closing or dropping the generator stops the uploads.
 
     `stream` is where the batches will be used, if that is not their library's current stream. The
-    uploads keep pace with it. On the CPU there is nothing to upload, and nothing is read ahead.
+    uploads keep pace with it. Arrays that are already on the device, as on the CPU, are shared and
+    not read ahead, so a batch that is kept changes if the source refills them.
     """
-    place = resolve_place(device) or _native.current_context() or _native.default_device()
+    place = resolve_place(device)
+    if place is None:
+        place = _native.current_context() or _native.default_device()
     destination = Destination(place, dtype, into, contiguous)
     if place.device.is_gpu:
         return _Uploader(iter(batches), destination, place, stream).batches()

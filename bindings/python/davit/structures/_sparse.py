@@ -49,6 +49,8 @@ class Sparse:
     @classmethod
     def from_array(cls, array: Any) -> Sparse:
         """A view of a SciPy or CuPy array or matrix in CSR, CSC or COO format."""
+        if not hasattr(array, "nnz"):
+            raise TypeError(f"array must be a sparse array, not {type(array).__qualname__}")
         if array.format not in ("csr", "csc", "coo"):
             raise TypeError(f"the sparse format is {array.format}; call tocsr() or tocoo() first")
         if len(array.shape) > 2:
@@ -122,6 +124,8 @@ class Sparse:
 
     def to_scipy(self) -> Any:
         """A SciPy array over the same host memory, of the class that it came from if it did."""
+        if self.device.is_gpu:
+            raise ValueError(f'SciPy cannot hold an array on {self.device}; call to("cpu") first')
         values, *indices = self._received_by("numpy")
         name = "coo" if self.format == "vector" else self.format
         kind = self._scipy_type or getattr(importlib.import_module("scipy.sparse"), f"{name}_array")

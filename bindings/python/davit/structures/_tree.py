@@ -4,6 +4,7 @@ import enum
 import functools
 import gc
 import types
+from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -88,7 +89,7 @@ class Tree:
         """
         new = dict(replacements)
         for identity, (value, container, contents) in self._finished.items():
-            is_copied = detached and type(value) in (list, dict)
+            is_copied = detached and isinstance(value, list | dict | deque)
             if is_copied or not new.keys().isdisjoint(map(id, contents.children)):
                 children = [new.get(id(child), child) for child in contents.children]
                 new[identity] = container.build(value, contents, children)
@@ -120,6 +121,9 @@ class Tree:
                 self._visit_opaque(value)
             elif isinstance(role, Container) and id(value) not in self._finished:
                 if id(value) in self._nodes:
+                    # The parts of a configuration often point back to it.
+                    if not role.is_built_in and not _reaches_an_array(value):
+                        continue
                     raise ValueError(
                         f"{self.path_of(value)} holds itself: the structure is a cycle"
                     )

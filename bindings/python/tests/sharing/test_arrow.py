@@ -184,3 +184,11 @@ def test_a_column_on_a_gpu_becomes_a_dlpack_tensor(has_event):
     tensor = davit.from_arrow(pending, stream=stream)
     assert (tensor.address, tensor.readonly) == (pending.tensor.address + 12, True)
     assert np.from_dlpack(tensor, device="cpu").tobytes() == DATA[12:44]
+
+
+def test_asarray_takes_a_tables_column_as_arrow():
+    table = pa.table({"whole": [1, 2**60 + 1], "holed": [1, None]})
+    tensor = davit.asarray(table["whole"])
+    assert (np.asarray(tensor).tolist(), tensor.readonly) == ([1, 2**60 + 1], True)
+    with pytest.raises(ValueError, match="null"):
+        davit.asarray(table["holed"])

@@ -3,6 +3,8 @@
 Nothing here needs a kernel. The stand-in aborts if two streams touch the same bytes unordered.
 """
 
+import types
+
 import driver
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from driver import GPU
 from handmade import CUDA, DATA, Handmade, describe, interface_of, late_on, on_gpu
 
 import davit
+from davit.structures._moving import Move
 
 pytestmark = driver.needs_gpu
 
@@ -134,3 +137,27 @@ def test_a_stream_is_adopted_for_what_it_is(foreign):
     own = davit.Stream(GPU)
     kinds = [davit.Stream.adopt(raw, GPU).kind for raw in (0, own, foreign)]
     assert kinds == ["default", "owned", "foreign"]
+
+
+@pytest.mark.parametrize("dtype", [None, {"int8": "float32"}])
+def test_a_stream_serves_a_mixed_batch_in_any_order(dtype, foreign):
+    mixed = [np.frombuffer(DATA, "int8"), davit.empty(len(DATA), "uint8", GPU).write_(DATA)]
+    for stream in (foreign, davit.Stream(GPU)):
+        for step in (1, -1):
+            stayed, moved = davit.to(mixed[::step], "cpu", dtype, stream=stream)[::step]
+            assert np.asarray(stayed).tolist() == mixed[0].tolist()
+            assert moved.tobytes() == DATA
+
+
+@driver.needs_stand_in
+def test_a_prefetched_batch_is_ready_on_the_stream_named(foreign, monkeypatch):
+    send, seen = Move.send, davit.zeros(len(DATA), "uint8", GPU)
+    monkeypatch.setattr(Move, "send", lambda move, on: (driver.delay(on.raw), send(move, on)))
+    library = types.ModuleType("library")
+    library.from_dlpack = lambda tensor: (tensor.address, tensor.__dlpack__())
+    davit.synchronize()
+    source = [np.frombuffer(DATA, "uint8")]
+    for address, _owner in davit.prefetch(source, GPU, into=library, stream=foreign):
+        driver.copy(seen.address, address, len(DATA), foreign.raw)
+        davit.synchronize()
+    assert seen.tobytes() == DATA
