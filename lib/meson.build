@@ -97,16 +97,23 @@ endif
 
 # nodelete: deleters and worker threads outlive dlclose.
 davit_link_args = cxx.get_supported_link_arguments(
-  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   '-Wl,-z,nodelete',
   '-Wl,-Bsymbolic-functions',
   '-Wl,--gc-sections',
 )
+# Not probed: the probe lacks the symbols that it names, which some linkers refuse.
+if host_machine.system() != 'darwin'
+  davit_link_args += '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
+endif
 # The host may bring a C++ runtime of its own. Sanitizers need the shared one.
 if on_windows
   davit_link_args += '-static'
 elif not sanitized
-  davit_link_args += cxx.get_supported_link_arguments('-static-libstdc++', '-static-libgcc')
+  static_runtime = cxx.get_supported_link_arguments('-static-libstdc++', '-static-libgcc')
+  if '-static-libstdc++' not in static_runtime
+    warning('There is no static libstdc++, so libdavit will need the shared one. Install it to avoid that.')
+  endif
+  davit_link_args += static_runtime
 endif
 
 davit_lib = shared_library(

@@ -48,7 +48,7 @@ def system(build):
     made = System(folder)
     trial = subprocess.run([*made.prefix, "true"], capture_output=True, text=True)
     if trial.returncode:
-        pytest.skip(f"no private view of /usr/local can be mounted: {trial.stderr}")
+        pytest.fail(f"no private view of /usr/local can be mounted: {trial.stderr}")
     made.run("meson", "install", "-C", build, "--no-rebuild")
     yield made
     shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""pip, in a clean virtual environment, on a machine with a compiler and no CUDA toolkit."""
+"""pip, in a clean virtual environment, on a machine with a compiler and no usable CUDA toolkit."""
 
 import os
 import shutil
@@ -15,6 +15,10 @@ def test_pip(origin, tmp_path):
     python = tmp_path / "venv" / "bin" / "python"
     if cache := shutil.which("ccache"):
         (python.parent / "ccache").symlink_to(cache)
+    if origin == "git":
+        old_nvcc = python.parent / "nvcc"
+        old_nvcc.write_text("#!/bin/sh\necho Cuda compilation tools, release 11.8, V11.8.89\n")
+        old_nvcc.chmod(0o755)
     bare = PLAIN | {"PATH": f"{python.parent}:/usr/bin:/bin"}
     pip = [python, "-m", "pip"]
     if origin == "git":

@@ -52,6 +52,12 @@ dlpack_dep = header_deps['dlpack']
 arrow_dep = header_deps['arrow']
 
 nvcc = find_program('nvcc', from_pip['nvcc'], '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+# A distribution's old toolkit must not hide the one that pip has just fetched.
+if nvcc.found() and from_pip['nvcc'] != []
+  if run_command(nvcc, '--version', check: true).stdout().split('release ')[1].version_compare('<12')
+    nvcc = find_program(from_pip['nvcc'])
+  endif
+endif
 have_cuda = nvcc.found()
 cuda_headers_dep = declare_dependency()
 if have_cuda
