@@ -9,8 +9,9 @@ uses
   Classes, Davit;
 
 type
-  // While it is active it holds a claim on its device, so no two of these share one. Creating it
-  // opens neither the library nor the driver, and in a form designer it claims nothing.
+  // While it is active it holds a claim on its device, so no two of these share one, except as
+  // FallBack says. Creating it opens neither the library nor the driver, and in a form designer it
+  // claims nothing.
   TDavitDeviceSelector = class(TComponent)
   private
     FSelectDevice: string;
@@ -19,8 +20,9 @@ type
     FDevice: IDavitDevice;
     FHoldsClaim: Boolean;
     FOnChange: TNotifyEvent;
+    function CanClaim(const ADevice: IDavitDevice): Boolean;
     function FirstUnclaimed: IDavitDevice;
-    function Choose(const AText: string): IDavitDevice;
+    function Choose(const AText: string; out AIsShared: Boolean): IDavitDevice;
     procedure Take(const AText: string);
     procedure Drop;
     function GetActive: Boolean;
@@ -43,8 +45,8 @@ type
     // A label, or any other text that TDavit.Device takes. '' is the first unclaimed GPU, or the
     // CPU where no GPU works. If a change fails while active, the former device stays.
     property SelectDevice: string read FSelectDevice write SetSelectDevice;
-    // Treat SelectDevice as '' if that device is absent, unusable or taken, as it may be when a
-    // form was saved on another machine.
+    // If SelectDevice is '', or is absent, unusable or taken, as it may be when a form was saved on
+    // another machine: take the first unclaimed GPU, else share the CPU with no claim on it.
     property FallBack: Boolean read FFallBack write FFallBack default False;
     property Active: Boolean read GetActive write SetActive default False;
     // nil unless it is active.
@@ -72,55 +74,70 @@ begin
   inherited Destroy;
 end;
 
+function TDavitDeviceSelector.CanClaim(const ADevice: IDavitDevice): Boolean;
+begin
+  Result := (FHoldsClaim and (ADevice = FDevice)) or not ADevice.IsClaimed;
+end;
+
+// nil if there is none.
 function TDavitDeviceSelector.FirstUnclaimed: IDavitDevice;
 var
   Candidate: IDavitDevice;
 begin
-  if (FDevice <> nil) and (FDevice.IsGpu = TDavit.Device('auto').IsGpu) then
+  if (FDevice <> nil) and (FDevice.IsGpu = TDavit.Device('auto').IsGpu) and CanClaim(FDevice) then
     Exit(FDevice);
   for Candidate in TDavit.Devices('auto') do
     if Candidate.Suitable and not Candidate.IsClaimed then
       Exit(Candidate);
-  raise EDavitUnavailable.Create(TDavitCode.Unavailable, 'every working device is claimed');
+  Result := nil;
 end;
 
-// The device that a text stands for, which is this component's own or unclaimed.
-function TDavitDeviceSelector.Choose(const AText: string): IDavitDevice;
+// The device that a text stands for, which is this component's own, unclaimed or shared.
+function TDavitDeviceSelector.Choose(const AText: string; out AIsShared: Boolean): IDavitDevice;
 begin
-  if AText = '' then
-    Exit(FirstUnclaimed);
-  try
-    Result := TDavit.Device(AText);
-    if not Result.Suitable then
-      raise EDavitUnavailable.Create(TDavitCode.Unavailable, Result.UnsuitableReason);
-    if Result.IsClaimed and (Result <> FDevice) then
-      raise EDavitUnavailable.Create(TDavitCode.Unavailable,
-        Format('%s (%s) is claimed already', [Result.Id, Result.DeviceLabel]));
-  except
-    on E: EDavitError do
-      if FFallBack and (E.Code <> TDavitCode.InvalidArgument) then
-        Result := FirstUnclaimed
-      else
-        raise;
-  end;
+  AIsShared := False;
+  if AText <> '' then
+    try
+      Result := TDavit.Device(AText);
+      if not Result.Suitable then
+        raise EDavitUnavailable.Create(TDavitCode.Unavailable, Result.UnsuitableReason);
+      if not CanClaim(Result) then
+        raise EDavitUnavailable.Create(TDavitCode.Unavailable,
+          Format('%s (%s) is claimed already', [Result.Id, Result.DeviceLabel]));
+      Exit;
+    except
+      on E: EDavitError do
+        if not FFallBack or (E.Code = TDavitCode.InvalidArgument) then
+          raise;
+    end;
+  Result := FirstUnclaimed;
+  // A claim on the last resort would keep the form's other selectors from loading.
+  AIsShared := FFallBack and ((Result = nil) or not Result.IsGpu);
+  if AIsShared then
+    Result := TDavit.Device('cpu')
+  else if Result = nil then
+    raise EDavitUnavailable.Create(TDavitCode.Unavailable, 'every working device is claimed');
 end;
 
 procedure TDavitDeviceSelector.Take(const AText: string);
 var
   Chosen: IDavitDevice;
-  Claims: Boolean;
+  IsShared, IsNew, Claims: Boolean;
 begin
-  Chosen := Choose(AText);
-  Claims := not (csDesigning in ComponentState);
-  if Claims and (Chosen <> FDevice) then
-    Chosen.Claim;
+  Chosen := Choose(AText, IsShared);
+  IsNew := Chosen <> FDevice;
+  Claims := not IsShared and not (csDesigning in ComponentState);
+  if IsNew or (Claims <> FHoldsClaim) then
+  begin
+    if Claims then
+      Chosen.Claim;
+    Drop;
+    FDevice := Chosen;
+    FHoldsClaim := Claims;
+  end;
   FSelectDevice := AText;
-  if Chosen = FDevice then
-    Exit;
-  Drop;
-  FDevice := Chosen;
-  FHoldsClaim := Claims;
-  Changed;
+  if IsNew then
+    Changed;
 end;
 
 procedure TDavitDeviceSelector.Drop;
@@ -186,12 +203,14 @@ begin
 end;
 
 function TDavitDeviceSelector.Suitable: Boolean;
+var
+  IsShared: Boolean;
 begin
   try
     if FDevice <> nil then
       Result := FDevice.Suitable
     else
-      Result := Choose(FSelectDevice) <> nil;
+      Result := Choose(FSelectDevice, IsShared) <> nil;
   except
     on EDavitError do
       Result := False;

@@ -27,6 +27,8 @@ type
     procedure AFailedChangeKeepsTheDevice;
     procedure ItStreamsWithItsForm;
     procedure AFormFromAnotherMachineRaisesOrFallsBack;
+    procedure ThoseThatFallBackShareTheCpu;
+    procedure NamingTheSharedCpuClaimsIt;
     procedure ADesignerClaimsNothing;
   end;
 
@@ -169,6 +171,40 @@ begin
   AssertTrue(Loaded.Active);
   AssertTrue(Loaded.Device = TDavit.Devices('auto')[0]);
   AssertEquals('Voodoo 2 (1)', Loaded.SelectDevice);
+end;
+
+procedure TComponentTests.ThoseThatFallBackShareTheCpu;
+const
+  Form = 'Active = True FallBack = True SelectDevice = ''Voodoo 2 (1)''';
+var
+  Device: IDavitDevice;
+  Sharer: TDavitDeviceSelector;
+begin
+  for Device in TDavit.Devices('auto') do
+    if Device.IsGpu then
+      AssertTrue((Read(Form).Device = Device) and Device.IsClaimed);
+  AssertTrue(Read(Form).Device = Cpu);
+  AssertTrue(Read('Active = True FallBack = True').Device = Cpu);
+  AssertFalse(Cpu.IsClaimed);
+
+  AssertTrue(Selector('cpu').Device.IsClaimed);
+  Sharer := Read(Form);
+  AssertTrue(Sharer.Device = Cpu);
+  Sharer.Free;
+  AssertTrue(Cpu.IsClaimed);
+end;
+
+procedure TComponentTests.NamingTheSharedCpuClaimsIt;
+var
+  Chooser: TDavitDeviceSelector;
+begin
+  repeat
+    Chooser := Read('Active = True FallBack = True');
+  until not Chooser.Device.IsGpu;
+  Chooser.SelectDevice := 'cpu';
+  AssertTrue(Cpu.IsClaimed);
+  Chooser.SelectDevice := '';
+  AssertTrue(Chooser.Active and not Cpu.IsClaimed);
 end;
 
 procedure TComponentTests.ADesignerClaimsNothing;
