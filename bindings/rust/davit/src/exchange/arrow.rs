@@ -1,11 +1,13 @@
 use crate::stream::handle_of;
 use crate::sys::{self, ArrowArray, ArrowDeviceArray, ArrowSchema};
+use crate::tensor::Core;
 use crate::{Refused, Result, Stream, Tensor, Untyped, api};
 use std::{mem, ptr};
 
 /// Whether to copy what cannot be shared: bit-packed booleans and misaligned values on the way in,
 /// and layouts that Arrow cannot describe on the way out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Copying {
     /// Give an error instead.
     Never,
@@ -133,7 +135,8 @@ impl<T> Tensor<T> {
 
 impl Tensor<Untyped> {
     /// Imports a column with no nulls as a read-only tensor whose first axis is the rows. `stream`
-    /// waits for its `sync_event`, and becomes the tensor's.
+    /// waits for its `sync_event`, and becomes the tensor's. A plain array has nothing to wait for,
+    /// so it ignores a stream of another context.
     pub fn from_arrow<A: ArrowStruct>(
         mut column: ArrowColumn<A>,
         copying: Copying,
@@ -142,7 +145,8 @@ impl Tensor<Untyped> {
         let (schema, array) = &mut *column.0;
         // SAFETY: the column's structs are valid. An import moves the array out of it.
         unsafe { array.import(schema, copying.flags(), handle_of(stream)) }
-            .and_then(|handle| Self::from_new(handle, stream))
+            .and_then(|handle| Core::new(handle, stream))
+            .map(|core| Self::from_core(core.without_foreign_stream()))
             .map_err(|error| Refused { error, value: column })
     }
 }

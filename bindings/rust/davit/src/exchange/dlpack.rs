@@ -1,7 +1,7 @@
 use crate::stream::handle_of;
 use crate::sys::{self, DLManagedTensor, DLManagedTensorVersioned};
 use crate::tensor::Core;
-use crate::{Memory, Place, Placement, Refused, Result, Stream, Tensor, TensorRef, Untyped, api};
+use crate::{Place, Placement, Refused, Result, Stream, Tensor, TensorRef, Untyped, api};
 use std::mem;
 use std::ptr::NonNull;
 
@@ -160,6 +160,8 @@ impl Tensor<Untyped> {
     /// Imports many, all or none. A CPU batch takes CPU and pinned memory, and a GPU batch the
     /// device memory of one context. The place says which it is, or with
     /// [`Current`](crate::Current) the first entry does. An error names the entry at fault.
+    ///
+    /// The place's stream becomes that of each tensor in its context. Pinned memory is in a GPU's.
     pub fn from_dlpack_batch<M: DlpackStruct>(
         batch: Vec<Dlpack<M>>,
         place: impl Place,
@@ -174,11 +176,6 @@ impl Tensor<Untyped> {
         batch.into_iter().for_each(mem::forget);
         let cores =
             Core::all(handles, at.stream).map_err(|error| Refused { error, value: vec![] })?;
-        let own = |core: Core| {
-            // Pinned memory belongs to a GPU's context, which a CPU stream is not in.
-            let stream = core.stream.filter(|_| core.layout.memory != Memory::Pinned);
-            Self::from_core(Core { stream, layout: core.layout })
-        };
-        Ok(cores.into_iter().map(own).collect())
+        Ok(cores.into_iter().map(Core::without_foreign_stream).map(Self::from_core).collect())
     }
 }

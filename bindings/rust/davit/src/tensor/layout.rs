@@ -74,6 +74,15 @@ impl Core {
         Self { layout: Arc::new(layout), stream: None }
     }
 
+    /// Forgets a stream of another context, which every call on the tensor would refuse. An import
+    /// that does not use its stream leaves that unchecked.
+    pub fn without_foreign_stream(self) -> Self {
+        let context = |place| Some(api().ok()?.context_get_info(place).ok()?.id);
+        let is_ours =
+            |stream: &Stream| context(stream.handle()) == context(self.layout.handle.raw());
+        Self { stream: self.stream.filter(is_ours), layout: self.layout }
+    }
+
     /// Another view of the storage, on the same stream.
     pub fn derive(&self, handle: sys::davit_tensor) -> Result<Self> {
         Self::new(handle, self.stream.as_ref())

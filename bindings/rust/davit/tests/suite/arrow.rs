@@ -1,7 +1,7 @@
 use crate::support::*;
 use davit::exchange::{ArrowColumn, Copying};
 use davit::sys::{self, ArrowArray, ArrowSchema};
-use davit::{Code, Stream, Tensor};
+use davit::{Code, Context, Stream, Tensor};
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
@@ -92,6 +92,29 @@ fn a_tensor_becomes_a_column_and_comes_back() -> Outcome {
         assert_eq!((y.address(), y.shape()), (address, &[2, 3][..]));
         assert_eq!(y.into_typed::<i32>()?.to_vec()?, [0, 1, 2, 3, 4, 5]);
     }
+    Ok(())
+}
+
+#[test]
+fn a_plain_array_takes_only_a_stream_of_its_context() -> Outcome {
+    let import = |stream: &Stream| -> davit::Result<_> {
+        let column = Tensor::from_vec([2], vec![1, 2])?.into_host_arrow(Copying::Never)?;
+        let x = Tensor::from_arrow(column, Copying::Never, Some(stream))?.into_typed::<i32>()?;
+        Ok((x.to_vec()?, x.stream().is_some()))
+    };
+    for device in devices() {
+        assert_eq!(import(&Stream::new(device)?)?, (vec![1, 2], device == cpu()));
+    }
+    assert_eq!(import(&Stream::new(Context::create(cpu())?)?)?, (vec![1, 2], false));
+    Ok(())
+}
+
+#[test]
+fn a_device_array_refuses_a_stream_of_another_device() -> Outcome {
+    let stream = Stream::new(any_gpu!())?;
+    let column = Tensor::from_vec([2], vec![1, 2])?.into_arrow(Copying::Never)?;
+    let import = Tensor::from_arrow(column, Copying::Never, Some(&stream));
+    assert_refused(import, Code::ContextMismatch, "stream");
     Ok(())
 }
 

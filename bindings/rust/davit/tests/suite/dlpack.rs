@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use davit::exchange::{Dlpack, LegacyDlpack};
-use davit::{Code, Current, Memory, Place, Stream, Tensor, TensorView, sys};
+use davit::{Code, Context, Current, Memory, Place, Stream, Tensor, TensorView, sys};
 use dlpark::Managed;
 use dlpark::ffi::{DLManagedTensor, DLManagedTensorVersioned};
 
@@ -119,6 +119,25 @@ fn a_batch_is_imported_whole() -> Outcome {
         let item = |x: &Tensor| x.view().typed::<i32>()?.item();
         assert_eq!(tensors.iter().map(item).collect::<Result<Vec<_>, _>>()?, [0, 1, 2]);
     }
+    Ok(())
+}
+
+#[test]
+fn host_memory_refuses_a_gpus_stream() -> Outcome {
+    let stream = Stream::new(any_gpu!())?;
+    let exported = Tensor::from_vec([2], vec![1, 2])?.into_dlpack()?;
+    assert_refused(Tensor::from_dlpack(exported, Some(&stream)), Code::ContextMismatch, "stream");
+    Ok(())
+}
+
+#[test]
+fn a_batch_gives_its_stream_only_to_tensors_of_that_context() -> Outcome {
+    let stream = Stream::new(Context::create(cpu())?)?;
+    let ours = Tensor::from_slice(&stream, [1], &[1_u8])?.into_dlpack()?;
+    let other = Tensor::from_slice(cpu(), [1], &[2_u8])?.into_dlpack()?;
+    let tensors = Tensor::from_dlpack_batch(vec![ours, other], &stream)?;
+    assert_eq!((tensors[0].to_bytes()?, tensors[0].stream().is_some()), (vec![1], true));
+    assert_eq!((tensors[1].to_bytes()?, tensors[1].stream().is_some()), (vec![2], false));
     Ok(())
 }
 
