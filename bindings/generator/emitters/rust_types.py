@@ -22,6 +22,7 @@ _PRIMITIVES = {"void": "c_void", "char": "c_char", "float": "f32", "double": "f6
 _PRIMITIVES |= {f"int{bits}_t": f"i{bits}" for bits in (8, 16, 32, 64)}
 _PRIMITIVES |= {f"uint{bits}_t": f"u{bits}" for bits in (8, 16, 32, 64)}
 _TRUTH = re.compile(r"(is|has|can|supports)_")
+_PARAGRAPH_BREAK = re.compile(r"\n\n+|\n(?=- |(?:Ownership|Ordering|Errors)[a-z, ]*:)")
 _KEYWORDS = {"box", "fn", "in", "loop", "match", "mod", "move", "ref", "type", "use", "where"}
 
 
@@ -35,12 +36,13 @@ def camel(name: str) -> str:
 
 
 def docs(text: str, width: int = 92) -> str:
-    """A doc comment in which nothing reads as a link or as HTML. Each line is a paragraph."""
+    """A doc comment in which nothing reads as a link or as HTML."""
     escaped = re.sub(r"`[^`]*`|([\[\]<>*])", lambda m: f"\\{m[1]}" if m[1] else m[0], text)
+    paragraphs = [" ".join(part.split()) for part in _PARAGRAPH_BREAK.split(escaped)]
     wrapped = [
-        textwrap.fill(line, width, subsequent_indent="  " if line.startswith("- ") else "")
-        for line in escaped.splitlines()
-        if line
+        textwrap.fill(part, width, subsequent_indent="  " if part.startswith("- ") else "")
+        for part in paragraphs
+        if part
     ]
     joined = re.sub(r"^(- .*(?:\n  .*)*)\n(?=\n- )", r"\1", "\n\n".join(wrapped), flags=re.M)
     return "".join(f"/// {line}".rstrip() + "\n" for line in joined.splitlines())
@@ -159,6 +161,36 @@ def _field_to_raw(struct: Struct, field: Field) -> str:
     return f"{value}.into()" if _TRUTH.match(field.name) else to_raw(field.type, value)
 
 
+def _zero(field: Field) -> str:
+    if field.count:
+        return "&[]"
+    if isinstance(field.type, Array):
+        return f"[Default::default(); {field.type.length}]"
+    return from_raw(field.type, "0") if _is_enum(field.type) else "Default::default()"
+
+
+def _builder(api: Api, struct: Struct, fields: list[Field]) -> str:
+    """A constructor that took every field would change as the struct grew, and these do not."""
+    type_ = own_struct(api, struct, "'a")
+    header = "impl<'a>" if _pointers(struct) else "impl"
+    names = [identifier(field.name) for field in fields]
+    setters = "\n\n".join(
+        f"/// Sets [`{name}`](Self::{name}).\n#[must_use]\npub const fn with_{field.name}"
+        f"(mut self, {name}: {_field_type(field, is_read=True)}) -> Self "
+        f"{{ self.{name} = {name}; self }}"
+        for name, field in zip(names, fields, strict=True)
+    )
+    zeros = "".join(f"{name}: {_zero(f)}," for name, f in zip(names, fields, strict=True))
+    return f"""
+        /// Every field is zero or empty.
+        impl Default for {own_struct(api, struct)} {{
+            fn default() -> Self {{ Self {{ {zeros} }} }}
+        }}
+
+        {header} {type_} {{ {setters} }}
+    """
+
+
 def _struct(api: Api, struct: Struct) -> str:
     is_read = is_used_as(api, struct, Role.STRUCT)
     counts = {field.count for field in struct.fields if is_read}
@@ -181,13 +213,13 @@ def _struct(api: Api, struct: Struct) -> str:
             f"pub(super) fn to_raw(self) -> Result<sys::{struct.name}> {{ Ok(sys::{struct.name} "
             f"{{ struct_size: size_of::<sys::{struct.name}>() as u64, {values} }}) }}"
         )
-    traits = "#[derive(Clone, Copy, Debug, PartialEq)]"
-    if not is_read:
-        traits = "#[derive(Clone, Debug)]\n#[non_exhaustive]"
+    traits = "Clone, Copy, Debug, PartialEq" if is_read else "Clone, Debug"
     separator = "\n\n"
     return f"""
-        {docs(struct.doc or f"`{struct.name}`")}{traits}
+        {docs(struct.doc or f"`{struct.name}`")}#[derive({traits})]
+        #[non_exhaustive]
         pub struct {own_struct(api, struct, "'a")} {{ {members} }}
+        {_builder(api, struct, fields) if is_read else ""}
 
         impl {own_struct(api, struct)} {{ {separator.join(methods)} }}
     """
@@ -196,7 +228,7 @@ def _struct(api: Api, struct: Struct) -> str:
 def module(api: Api) -> str:
     head = """
         // Fields have the headers' comments, where there are any.
-        #![allow(missing_docs, unsafe_op_in_unsafe_fn)]
+        #![allow(missing_docs, unsafe_op_in_unsafe_fn, clippy::derivable_impls)]
 
         use super::support::{common_length, owned_text};
         use crate::{Result, sys};

@@ -37,6 +37,7 @@ pub trait Integer: Real + Plain + Into<i128> {
 
 /// Stands for the element of a tensor whose type is known only at run time, as an import's is.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::exhaustive_enums, reason = "it has no values")]
 pub enum Untyped {}
 
 macro_rules! plain {

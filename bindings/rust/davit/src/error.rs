@@ -69,6 +69,7 @@ impl From<sys::LoadError> for Error {
 
 /// The failure of a call that would have consumed a value, with that value. `?` turns it into an
 /// [`Error`].
+#[expect(clippy::exhaustive_structs, reason = "it is a pair, to be taken apart")]
 pub struct Refused<T> {
     /// Why.
     pub error: Error,

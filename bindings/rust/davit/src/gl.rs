@@ -66,12 +66,14 @@ impl Drop for Resource {
 
 /// What is done with a buffer while it is mapped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Usage {
     /// Its elements are read and written.
     ReadWrite,
     /// Writes are refused.
     ReadOnly,
-    /// Every element is written anew, so the old values need not be kept.
+    /// Every element is written anew, so the old values need not be kept. Until then its value is
+    /// arbitrary, but safe to read: it reaches Rust only as a copy.
     Overwrite,
 }
 
@@ -178,7 +180,8 @@ pub struct Texture {
 
 impl Texture {
     /// Registers the texture with this name from `glGenTextures`. `target` is `GL_TEXTURE_2D`,
-    /// `GL_TEXTURE_RECTANGLE` or `GL_RENDERBUFFER`. It has 1, 2 or 4 channels of 8, 16 or 32 bits.
+    /// `GL_TEXTURE_RECTANGLE` or `GL_RENDERBUFFER`. Its channels have 8, 16 or 32 bits. Three
+    /// channels are stored as four, so its shape and its copies have four.
     pub fn register(place: impl Place, name: u32, target: u32) -> Result<Self> {
         let at = place.placement();
         let resource = Resource::new(api()?.gl_register_texture(at.handle, name, target)?, at);

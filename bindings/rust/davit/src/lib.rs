@@ -32,6 +32,9 @@
 //! | `rand_core` | [`Rng`] as a generator for `rand` |
 //! | `cudarc` | Loans of memory and streams, both ways |
 
+// A public type must be able to grow with the C API.
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
+
 pub mod checked;
 pub mod diagnostics;
 pub mod exchange;

@@ -50,6 +50,7 @@ impl<'a> Placement<'a> {
 
 /// The innermost context that is pushed on this thread, else the default device.
 #[derive(Clone, Copy, Debug, Default)]
+#[expect(clippy::exhaustive_structs, reason = "its name is its value")]
 pub struct Current;
 
 impl Place for Current {

@@ -32,6 +32,7 @@ impl Index for i64 {}
 /// A sparse array. It is only a description, so each method first checks that its parts agree in
 /// length and context.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Sparse<T, I> {
     /// How `rows` and `columns` are read.
     pub format: Format,
@@ -72,6 +73,12 @@ impl<T, I: Index> Sparse<T, I> {
     pub fn vector(len: usize, indices: Tensor<I>, values: Tensor<T>) -> Self {
         let (format, shape) = (Format::Vector, [len, 1]);
         Self { format, index_base: 0, shape, values, rows: indices, columns: None }
+    }
+
+    /// Says what the indices and offsets count from. They are not changed.
+    #[must_use]
+    pub fn with_index_base(self, index_base: u8) -> Self {
+        Self { index_base, ..self }
     }
 
     fn descriptor(&self) -> Result<checked::Sparse> {

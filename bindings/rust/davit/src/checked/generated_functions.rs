@@ -53,9 +53,7 @@ impl Api {
     /// Ownership: takes the handle. Releasing 0 or a device does nothing.
     ///
     /// Ordering: does not wait for the GPU; memory in use goes when its work is done. The exception
-    /// is
-    ///
-    /// the last hold on an adopted context: see davit_context_adopt.
+    /// is the last hold on an adopted context: see davit_context_adopt.
     ///
     /// Errors: INVALID_HANDLE if it was already released, freed or closed.
     #[doc(alias = "davit_release")]
@@ -68,10 +66,8 @@ impl Api {
     }
 
     /// Waits for an event, for a stream's work, for the work that Davit queued on a tensor, or for
-    /// all
-    ///
-    /// work in the context that any other handle names. 0 waits for every context that Davit has
-    /// open.
+    /// all work in the context that any other handle names. 0 waits for every context that Davit
+    /// has open.
     ///
     /// Ownership: none passes. Runs the release callbacks that the wait has made due.
     ///
@@ -161,7 +157,6 @@ impl Api {
     }
 
     /// Tells which device and kind of memory an address belongs to. One that no GPU driver knows is
-    ///
     /// host memory on the CPU. Opens the driver, and creates no context.
     ///
     /// Ownership: none passes; the address is not read. Ordering: none.
@@ -183,17 +178,11 @@ impl Api {
     /// Ownership: the caller releases it.
     ///
     /// Ordering: usable on any stream at once, and cheapest on `stream`. Waits if memory is short,
-    /// and
-    ///
-    /// may wait for pinned or managed memory.
+    /// and may wait for pinned or managed memory.
     ///
     /// Errors: INVALID_ARGUMENT for a negative rank or extent; LIMIT past DAVIT_MAX_RANK or 63
-    /// bits;
-    ///
-    /// OUT_OF_MEMORY with the sizes; UNSUPPORTED for an unknown dtype or memory that the context
-    /// lacks;
-    ///
-    /// CONTEXT_MISMATCH if the stream is another context's.
+    /// bits; OUT_OF_MEMORY with the sizes; UNSUPPORTED for an unknown dtype or memory that the
+    /// context lacks; CONTEXT_MISMATCH if the stream is another context's.
     ///
     /// - `shape`: May be NULL if rank is 0, here and in every call.
     #[doc(alias = "davit_tensor_create")]
@@ -256,19 +245,13 @@ impl Api {
     /// Makes a tensor of memory that the caller owns, with no copy.
     ///
     /// Ownership: the caller releases the tensor. `release` runs exactly once when Davit is done
-    /// with
-    ///
-    /// the memory: in the last release if no work is pending, else in a later call, at the latest
-    /// in a
-    ///
-    /// synchronize or trim of the context, or in another thread's call that got to it first and may
-    ///
-    /// still be running. After a failure it never runs.
+    /// with the memory: in the last release if no work is pending, else in a later call, at the
+    /// latest in a synchronize or trim of the context, or in another thread's call that got to it
+    /// first and may still be running. After a failure it never runs.
     ///
     /// Ordering: the data is taken to be ready once all that `stream` now holds is done.
     ///
     /// Errors: as davit_tensor_create; INVALID_ARGUMENT if the address is NULL with elements, not
-    ///
     /// aligned to the type, or not that kind of memory; CONTEXT_MISMATCH if it is not in `place`.
     ///
     /// - `place`: 0 takes the context from the address.
@@ -337,9 +320,7 @@ impl Api {
     /// Frees a tensor's storage early, without waiting for the handles of its views to be released.
     ///
     /// Ownership: takes this handle and makes every other tensor handle of the storage stale. The
-    /// memory
-    ///
-    /// goes when running calls, queued work, exports and borrows are done with it.
+    /// memory goes when running calls, queued work, exports and borrows are done with it.
     ///
     /// Ordering: as davit_release. Errors: no others.
     #[doc(alias = "davit_tensor_free")]
@@ -354,15 +335,12 @@ impl Api {
     /// Lends a tensor's address to the caller's own work on a stream, or to the host.
     ///
     /// Ownership: the memory stays valid until the caller passes the borrow to davit_borrow_end.
-    /// One
-    ///
-    /// that is only released leaves its work unknown, so the memory later goes through quarantine.
+    /// One that is only released leaves its work unknown, so the memory later goes through
+    /// quarantine.
     ///
     /// Ordering: `stream` waits for Davit's work on the tensor; with DAVIT_BORROW_HOST, or on the
-    /// CPU,
-    ///
-    /// the call does. Davit's later work is ordered after the borrower's only once the borrow has
-    /// ended.
+    /// CPU, the call does. Davit's later work is ordered after the borrower's only once the borrow
+    /// has ended.
     ///
     /// Errors: READ_ONLY; UNSUPPORTED for device memory on the host; CONTEXT_MISMATCH.
     ///
@@ -385,9 +363,7 @@ impl Api {
     }
 
     /// Ends a borrow. A foreign stream must still exist, and for a per-thread stream this must be
-    /// the
-    ///
-    /// thread that borrowed.
+    /// the thread that borrowed.
     ///
     /// Ownership: takes the borrow, even if the driver fails.
     ///
@@ -404,31 +380,20 @@ impl Api {
     }
 
     /// Imports a column of integers, floats or booleans as a read-only tensor whose first axis is
-    /// the
-    ///
-    /// rows. Each fixed-size list adds an axis, and arrow.fixed_shape_tensor adds its own in their
-    ///
-    /// logical order. The context of GPU memory comes from its address.
+    /// the rows. Each fixed-size list adds an axis, and arrow.fixed_shape_tensor adds its own in
+    /// their logical order. The context of GPU memory comes from its address.
     ///
     /// Ownership: the schema is only read. On success the array is moved out, which leaves its
-    /// `release`
-    ///
-    /// NULL, and Davit releases it as davit_tensor_wrap calls its callback. After any failure it is
-    ///
-    /// untouched and still the caller's.
+    /// `release` NULL, and Davit releases it as davit_tensor_wrap calls its callback. After any
+    /// failure it is untouched and still the caller's.
     ///
     /// Ordering: `stream` waits for sync_event, and Davit's work on the tensor follows that. The
-    /// call
-    ///
-    /// itself waits only to make a copy, or to count the nulls of a bitmap whose count is not
+    /// call itself waits only to make a copy, or to count the nulls of a bitmap whose count is not
     /// given.
     ///
     /// Errors: UNSUPPORTED for nulls, any other type or device, or bit-packed booleans with no copy
-    ///
     /// allowed; INVALID_ARGUMENT for misaligned values with no copy allowed, or a released or
-    /// malformed
-    ///
-    /// array or schema; CAPTURING; as davit_tensor_wrap.
+    /// malformed array or schema; CAPTURING; as davit_tensor_wrap.
     ///
     /// - `flags`: davit_arrow_flags.
     ///
@@ -476,29 +441,18 @@ impl Api {
     }
 
     /// Exports one axis as a primitive array, and more as arrow.fixed_shape_tensor with the first
-    /// axis
-    ///
-    /// as its rows. Booleans are arrow.bool8. To be shared, the elements must have no gaps and no
-    ///
-    /// negative strides, and the first axis must be the outermost.
+    /// axis as its rows. Booleans are arrow.bool8. To be shared, the elements must have no gaps and
+    /// no negative strides, and the first axis must be the outermost.
     ///
     /// Ownership: the consumer releases each struct once, from any thread. The memory and
-    /// sync_event
-    ///
-    /// stay until the array is released, and GPU memory then goes through quarantine. Arrow's data
-    /// does
-    ///
-    /// not change, so do not write to the tensor meanwhile.
+    /// sync_event stay until the array is released, and GPU memory then goes through quarantine.
+    /// Arrow's data does not change, so do not write to the tensor meanwhile.
     ///
     /// Ordering: `stream` waits for Davit's work on the tensor, and sync_event is recorded there;
-    /// it is
-    ///
-    /// NULL on the CPU. For pinned or managed memory the call waits too.
+    /// it is NULL on the CPU. For pinned or managed memory the call waits too.
     ///
     /// Errors: UNSUPPORTED for rank 0, a type that Arrow lacks, or a layout that needs a copy;
-    /// LIMIT for
-    ///
-    /// a row of 2^31 elements or more; CONTEXT_MISMATCH; CAPTURING.
+    /// LIMIT for a row of 2^31 elements or more; CONTEXT_MISMATCH; CAPTURING.
     ///
     /// - `flags`: davit_arrow_flags.
     #[doc(alias = "davit_arrow_export")]
@@ -545,9 +499,8 @@ impl Api {
     /// Ownership: the caller releases the new handle. Ordering: makes nothing current.
     ///
     /// Errors: UNAVAILABLE if the driver forbids the device (one that is only too old for the
-    /// kernels
-    ///
-    /// opens, and refuses those with UNSUPPORTED); CLOSED if the innermost pushed context is.
+    /// kernels opens, and refuses those with UNSUPPORTED); CLOSED if the innermost pushed context
+    /// is.
     #[doc(alias = "davit_context_of")]
     #[inline]
     pub fn context_of(self, place: sys::davit_place) -> Result<sys::davit_context> {
@@ -561,9 +514,7 @@ impl Api {
     /// Creates a private context, current on no thread and usable from any.
     ///
     /// Ownership: the caller closes or releases it. Destroying a context can block, so one that is
-    /// only
-    ///
-    /// released goes in the next synchronize, trim, close or create.
+    /// only released goes in the next synchronize, trim, close or create.
     ///
     /// Ordering: may wait for released contexts. Errors: UNAVAILABLE if the device cannot be used.
     #[doc(alias = "davit_context_create")]
@@ -577,32 +528,19 @@ impl Api {
     }
 
     /// Adopts another library's context. A primary context, or one that Davit already knows, gives
-    ///
     /// that same context.
     ///
     /// Ownership: the caller closes or releases the handle. The owner keeps the raw context alive
-    /// until
-    ///
-    /// nothing of Davit's is left in it: after a close, no export, borrow or push; after a release,
-    /// no
-    ///
-    /// handle of any kind either.
+    /// until nothing of Davit's is left in it: after a close, no export, borrow or push; after a
+    /// release, no handle of any kind either.
     ///
     /// Ordering: makes nothing current. Since the owner may destroy it next, the call that drops
-    /// the
-    ///
-    /// last hold on an adopted context hands everything back. It may then block, and ruin a
-    /// capture, if
-    ///
-    /// there are teardown callbacks, transfer buffers, modules, OpenGL resources, or memory that
-    /// cannot
-    ///
-    /// be freed in stream order.
+    /// the last hold on an adopted context hands everything back. It may then block, and ruin a
+    /// capture, if there are teardown callbacks, transfer buffers, modules, OpenGL resources, or
+    /// memory that cannot be freed in stream order.
     ///
     /// Errors: INVALID_ARGUMENT if raw is NULL and no context is current; UNAVAILABLE with no
-    /// driver;
-    ///
-    /// UNSUPPORTED for "cpu".
+    /// driver; UNSUPPORTED for "cpu".
     ///
     /// - `backend`: "cuda".
     /// - `raw`: A CUcontext, or NULL for the one current on this thread.
@@ -658,7 +596,6 @@ impl Api {
     }
 
     /// Makes a context current on this thread, for Davit's placement rule and for the driver. A CPU
-    ///
     /// context leaves the driver's current context alone.
     ///
     /// Ownership: the stack keeps the context alive until the pop. Ordering: pop on the same
@@ -679,9 +616,7 @@ impl Api {
     /// Ownership: drops the stack's hold. Ordering: none.
     ///
     /// Errors: STACK_EMPTY; STACK_SWAPPED if other code left another context current. Every error
-    /// but
-    ///
-    /// STACK_EMPTY still pops.
+    /// but STACK_EMPTY still pops.
     #[doc(alias = "davit_context_pop")]
     #[inline]
     pub fn context_pop(self) -> Result<()> {
@@ -710,9 +645,7 @@ impl Api {
     }
 
     /// Registers a function to run once, with the context current, when the context is closed or
-    /// goes
-    ///
-    /// away. The newest runs first. None runs at process exit.
+    /// goes away. The newest runs first. None runs at process exit.
     ///
     /// Ownership: `user` stays the caller's and must outlive the callback. Ordering: none.
     ///
@@ -736,13 +669,10 @@ impl Api {
     }
 
     /// Closes a private or adopted context: waits for its work, runs its teardown callbacks, then
-    ///
     /// releases every handle in it but borrows, newest first.
     ///
     /// Ownership: takes this handle and makes the others stale. Memory, and the context itself,
-    /// stay
-    ///
-    /// until running calls, pushes, exports and borrows are done with them.
+    /// stay until running calls, pushes, exports and borrows are done with them.
     ///
     /// Ordering: blocks, and ruins a graph capture under way in the context.
     ///
@@ -758,24 +688,18 @@ impl Api {
     }
 
     /// Copies between any two devices, layouts and types. The source is broadcast to the
-    /// destination,
-    ///
-    /// and the two may overlap.
+    /// destination, and the two may overlap.
     ///
     /// Floats round once, to nearest even. Float to integer truncates and saturates, and NaN gives
-    /// 0.
-    ///
-    /// Integers wrap. A converted NaN is one fixed quiet NaN; a copy within a type keeps every bit.
+    /// 0. Integers wrap. A converted NaN is one fixed quiet NaN; a copy within a type keeps every
+    /// bit.
     ///
     /// Ownership: none passes.
     ///
     /// Ordering: after Davit's earlier work on both tensors. Host memory, pinned too, is done with
-    /// on
-    ///
-    /// return unless DAVIT_COPY_NON_BLOCKING is given.
+    /// on return unless DAVIT_COPY_NON_BLOCKING is given.
     ///
     /// Errors: INVALID_ARGUMENT if the shapes do not broadcast or the destination overlaps itself;
-    ///
     /// READ_ONLY; UNSUPPORTED for complex to real, or types that do not convert; CONTEXT_MISMATCH.
     ///
     /// - `flags`: davit_copy_flags, of which only DAVIT_COPY_NON_BLOCKING applies.
@@ -863,7 +787,6 @@ impl Api {
     }
 
     /// Gives a tensor's values in a context, kind of memory and type. If nothing has to change, the
-    ///
     /// result is a view of the same storage. A source with no gaps keeps its axis order.
     ///
     /// Ownership: the caller releases the result. Ordering: as davit_tensor_copy.
@@ -901,21 +824,13 @@ impl Api {
     }
 
     /// Does davit_tensor_to for up to 2^24 tensors at once. Small ones cross between host and GPU
-    /// in
-    ///
-    /// shared transfers, and arrive in shared allocations of at most 4 MiB, which is all that one
-    ///
-    /// survivor keeps alive besides itself.
+    /// in shared transfers, and arrive in shared allocations of at most 4 MiB, which is all that
+    /// one survivor keeps alive besides itself.
     ///
     /// Sources that may share elements arrive as views of one storage, unless DAVIT_COPY_CONTIGUOUS
-    ///
     /// rearranges them. Equal views arrive as one copy; unequal ones keep their strides, and so
-    /// take
-    ///
-    /// memory for the whole span that they cover. Each other result is aligned to 256 bytes, and is
-    /// a
-    ///
-    /// storage of its own to davit_tensor_free. Only the elements that are viewed move.
+    /// take memory for the whole span that they cover. Each other result is aligned to 256 bytes,
+    /// and is a storage of its own to davit_tensor_free. Only the elements that are viewed move.
     ///
     /// Ownership: the caller releases each result. After a failure there are none.
     ///
@@ -956,25 +871,15 @@ impl Api {
     /// Imports an array of version 0 to 3 in device, pinned or managed memory, with no copy.
     ///
     /// Ownership: the struct is only read. `release` stands for the array's owner, and runs as in
-    ///
     /// davit_tensor_wrap: once after a success, and never after a failure.
     ///
     /// Ordering: Davit's work on the tensor follows all that the array's stream now holds, or with
-    /// no
-    ///
-    /// stream the default one. The array's stream is in turn held back until each piece of Davit's
-    /// work
-    ///
-    /// on another stream is done: by an event, or, for a foreign stream that is not said to last,
-    /// by the
-    ///
-    /// call that queues the work waiting for it.
+    /// no stream the default one. The array's stream is in turn held back until each piece of
+    /// Davit's work on another stream is done: by an event, or, for a foreign stream that is not
+    /// said to last, by the call that queues the work waiting for it.
     ///
     /// Errors: UNSUPPORTED for the version, the type, a mask, strides that split elements, or a
-    /// layout
-    ///
-    /// that the flags rule out; INVALID_ARGUMENT for stream 0 or ordinary host memory; as
-    ///
+    /// layout that the flags rule out; INVALID_ARGUMENT for stream 0 or ordinary host memory; as
     /// davit_tensor_wrap.
     ///
     /// - `place`: 0 takes the context from the address.
@@ -1003,20 +908,13 @@ impl Api {
     /// Describes a tensor in version 3. The strides are filled in even where has_strides is 0.
     ///
     /// Ownership: the interface has no owner, so the borrow stands for one: it keeps the memory,
-    /// and a
-    ///
-    /// stream of Davit's, until it is ended or released. The consumer may work on any stream, so
-    /// the
-    ///
-    /// memory then goes through quarantine.
+    /// and a stream of Davit's, until it is ended or released. The consumer may work on any stream,
+    /// so the memory then goes through quarantine.
     ///
     /// Ordering: `stream` waits for Davit's work on the tensor, and is the array's stream. Ending
-    /// the
-    ///
-    /// borrow orders Davit's later work on other streams after all that `stream` then holds.
+    /// the borrow orders Davit's later work on other streams after all that `stream` then holds.
     ///
     /// Errors: UNSUPPORTED for ordinary host memory, or a type that NumPy lacks; CONTEXT_MISMATCH;
-    ///
     /// CAPTURING.
     #[doc(alias = "davit_cuda_array_export")]
     #[inline]
@@ -1086,7 +984,6 @@ impl Api {
     /// Ownership: devices need no release. Ordering: none.
     ///
     /// Errors: OUT_OF_RANGE for an index, saying how many there are; UNAVAILABLE (or FORKED) if the
-    ///
     /// family has no device or all are claimed; INVALID_ARGUMENT for a negative or missing rank.
     ///
     /// - `family`: As in davit_device_list, but NULL is "auto".
@@ -1112,16 +1009,12 @@ impl Api {
     }
 
     /// Finds a device by text, in any case and with stray spaces: "cpu", "cuda:1", "gpu:0", a name,
-    ///
     /// label, UUID or PCI id. "cuda" and "gpu" give the GPU that another library has made current
-    /// on
-    ///
-    /// this thread, else the fastest. "auto" does the same, and alone falls back to the CPU.
+    /// on this thread, else the fastest. "auto" does the same, and alone falls back to the CPU.
     ///
     /// Ownership: devices need no release. Ordering: none.
     ///
     /// Errors: UNAVAILABLE (or FORKED) with the reason, or with the devices that there are;
-    ///
     /// OUT_OF_RANGE for an index; INVALID_ARGUMENT for empty text or a malformed index.
     #[doc(alias = "davit_device_find")]
     #[inline]
@@ -1135,7 +1028,6 @@ impl Api {
     }
 
     /// Marks a device as taken, so that DAVIT_SELECT_AND_CLAIM passes it over. Claims are advice
-    ///
     /// within this process, and block no use.
     ///
     /// Ownership: the claim lasts until davit_device_unclaim. Ordering: none.
@@ -1175,7 +1067,6 @@ impl Api {
     }
 
     /// The default device: the one set for the process, else the one that DAVIT_DEVICE names, else
-    ///
     /// what "auto" finds.
     ///
     /// Ownership: the reason lives as long as the process. Ordering: none.
@@ -1277,9 +1168,8 @@ impl Api {
     /// nothing.
     ///
     /// Ownership: `user` stays the caller's. Ordering: calls already running on other threads may
-    /// still
-    ///
-    /// reach the former callback. Errors: INVALID_ARGUMENT for an unknown level with a callback.
+    /// still reach the former callback. Errors: INVALID_ARGUMENT for an unknown level with a
+    /// callback.
     ///
     /// - `callback`: NULL turns the log off.
     ///
@@ -1317,9 +1207,7 @@ impl Api {
     }
 
     /// Describes each live handle, oldest first, and each unbalanced push, one to a line. The text
-    /// is
-    ///
-    /// empty if there are none.
+    /// is empty if there are none.
     ///
     /// Ownership: none passes. Ordering: a snapshot. Errors: no others.
     ///
@@ -1336,20 +1224,13 @@ impl Api {
     }
 
     /// Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU
-    /// memory
-    ///
-    /// comes from its address. One of Davit's own exports comes back as a view of its storage. In
-    /// CUDA
-    ///
-    /// and managed memory, a negative stride that CuPy has divided as unsigned is read as it was
-    /// meant.
+    /// memory comes from its address. One of Davit's own exports comes back as a view of its
+    /// storage. In CUDA and managed memory, a negative stride that CuPy has divided as unsigned is
+    /// read as it was meant.
     ///
     /// Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
-    ///
     /// callback. After any failure, an unknown major version too, the struct is untouched and still
-    /// the
-    ///
-    /// caller's, who calls the deleter.
+    /// the caller's, who calls the deleter.
     ///
     /// Ordering: the data is taken to be ready once all that `stream` now holds is done.
     ///
@@ -1396,22 +1277,15 @@ impl Api {
     }
 
     /// Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which
-    /// stays
-    ///
-    /// pinned. A GPU batch takes device memory of one context. `place` says which it is, else
-    /// `stream`,
-    ///
-    /// else the first entry.
+    /// stays pinned. A GPU batch takes device memory of one context. `place` says which it is, else
+    /// `stream`, else the first entry.
     ///
     /// Ownership: on success as davit_dlpack_import for each. After any failure every entry is
-    /// untouched
-    ///
-    /// and still the caller's.
+    /// untouched and still the caller's.
     ///
     /// Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
     ///
     /// Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
-    ///
     /// INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
     ///
     /// - `managed`: NULL where the entry is in `legacy`.
@@ -1449,16 +1323,12 @@ impl Api {
     }
 
     /// Applies the device rule of davit_dlpack_import_batch to what the producers say of their
-    /// devices,
-    ///
-    /// before any is asked to export. Starts no context.
+    /// devices, before any is asked to export. Starts no context.
     ///
     /// Ownership: none passes. Ordering: none.
     ///
     /// Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type;
-    /// UNAVAILABLE
-    ///
-    /// or OUT_OF_RANGE for a GPU that is not there; LIMIT.
+    /// UNAVAILABLE or OUT_OF_RANGE for a GPU that is not there; LIMIT.
     ///
     /// - `device_types`: DLDeviceType values; 0 for a producer that does not say.
     /// - `device`: The batch's device, or 0 if nothing has named one.
@@ -1492,20 +1362,13 @@ impl Api {
     /// Exports a tensor, with its strides and with byte_offset 0.
     ///
     /// Ownership: the consumer calls the deleter once, from any thread; until then the memory
-    /// stays,
-    ///
-    /// whatever happens to the handle. It is then reused only after the consumer's work on
-    /// `stream`, or
-    ///
-    /// for a foreign stream or an unordered export, after a fence of the whole context.
+    /// stays, whatever happens to the handle. It is then reused only after the consumer's work on
+    /// `stream`, or for a foreign stream or an unordered export, after a fence of the whole
+    /// context.
     ///
     /// Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the
-    /// call
-    ///
-    /// waits too, as the consumer may be the host. Davit cannot see what the consumer queues, so
-    /// its own
-    ///
-    /// later work follows that only on the same stream.
+    /// call waits too, as the consumer may be the host. Davit cannot see what the consumer queues,
+    /// so its own later work follows that only on the same stream.
     ///
     /// Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
     ///
@@ -1614,9 +1477,7 @@ impl Api {
     /// Ownership: the caller releases the handle. Ordering: makes nothing current.
     ///
     /// Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of
-    /// the
-    ///
-    /// GPUs drives.
+    /// the GPUs drives.
     #[doc(alias = "davit_gl_get_context")]
     #[inline]
     pub fn gl_get_context(self) -> Result<sys::davit_context> {
@@ -1630,18 +1491,13 @@ impl Api {
     /// Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
     ///
     /// Ownership: the caller unregisters the resource before deleting the buffer. One that is only
-    ///
     /// released, which any thread may do, stays registered (and mapped) until its tensors have gone
-    /// and
-    ///
-    /// a thread with an OpenGL context next registers, synchronizes or trims in its context.
+    /// and a thread with an OpenGL context next registers, synchronizes or trims in its context.
     ///
     /// Ordering: may wait for OpenGL and for the GPU.
     ///
     /// Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once;
-    /// OUT_OF_MEMORY,
-    ///
-    /// which is all that the driver says, if it has no storage.
+    /// OUT_OF_MEMORY, which is all that the driver says, if it has no storage.
     ///
     /// - `place`: 0 is the context of davit_gl_get_context, even inside a push.
     /// - `buffer`: Its name, from glGenBuffers.
@@ -1662,7 +1518,6 @@ impl Api {
     }
 
     /// Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
-    ///
     /// channels are stored as four, and so are copied as four.
     ///
     /// Ownership and ordering: as davit_gl_register_buffer.
@@ -1705,16 +1560,13 @@ impl Api {
     }
 
     /// Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit.
-    /// OpenGL
-    ///
-    /// must leave the buffer alone until it is unmapped.
+    /// OpenGL must leave the buffer alone until it is unmapped.
     ///
     /// Ownership: the tensor and its views go stale at the unmap, and then need no release.
     ///
     /// Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
     ///
     /// Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
-    ///
     /// narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
     #[doc(alias = "davit_graphics_map")]
     #[inline]
@@ -1736,18 +1588,12 @@ impl Api {
     /// Ownership: makes the handles of its tensor and of all views of that stale.
     ///
     /// Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all
-    /// that
-    ///
-    /// `stream` now holds. After an export whose work Davit cannot see, they follow all work in the
-    ///
-    /// context, and a graph capture under way in it is ruined.
+    /// that `stream` now holds. After an export whose work Davit cannot see, they follow all work
+    /// in the context, and a graph capture under way in it is ruined.
     ///
     /// Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
-    ///
     /// memory, and then it stays mapped; the same, but with its tensors already stale, while a call
-    /// on
-    ///
-    /// another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
+    /// on another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
     #[doc(alias = "davit_graphics_unmap")]
     #[inline]
     pub fn graphics_unmap(
@@ -1762,14 +1608,12 @@ impl Api {
     }
 
     /// Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
-    ///
     /// shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row
     /// 0.
     ///
     /// Ownership: none passes.
     ///
     /// Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
-    ///
     /// tensor, and between the OpenGL commands issued before and after the call.
     ///
     /// Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH;
@@ -1791,9 +1635,7 @@ impl Api {
     /// Copies a texture into a tensor of any layout and device.
     ///
     /// Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in
-    /// host
-    ///
-    /// memory. Errors: those, and READ_ONLY.
+    /// host memory. Errors: those, and READ_ONLY.
     #[doc(alias = "davit_graphics_read_texture")]
     #[inline]
     pub fn graphics_read_texture(
@@ -1856,9 +1698,7 @@ impl Api {
     }
 
     /// The default generator of a place's device, which all callers share. Until it is reseeded it
-    /// runs
-    ///
-    /// on the system's entropy, drawn anew in a forked child.
+    /// runs on the system's entropy, drawn anew in a forked child.
     ///
     /// Ownership: the caller releases the handle; the generator stays. Ordering: none.
     ///
@@ -1904,9 +1744,7 @@ impl Api {
     }
 
     /// Sets the seed and returns to position 0. The sequence stays, but a default generator takes
-    /// the
-    ///
-    /// one reserved for its device, so that two devices given one seed never repeat each other.
+    /// the one reserved for its device, so that two devices given one seed never repeat each other.
     ///
     /// Ownership: none passes. Ordering: draws already queued are not affected. Errors: no others.
     #[doc(alias = "davit_rng_reseed")]
@@ -1966,15 +1804,12 @@ impl Api {
     }
 
     /// Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does
-    /// not
-    ///
-    /// launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's
+    /// not launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's
     /// values.
     ///
     /// Ownership: none passes. Ordering: threads that share a generator get disjoint ranges of it.
     ///
     /// Errors: INVALID_ARGUMENT for a negative count; UNSUPPORTED for a dtype that no draw has;
-    ///
     /// OUT_OF_RANGE if the position would wrap.
     ///
     /// - `start`: The state at the range's first element.
@@ -2011,9 +1846,7 @@ impl Api {
     /// Ownership: the caller releases it. Ordering: none.
     ///
     /// Errors: INVALID_ARGUMENT if they are cut short, damaged or something else; UNSUPPORTED if a
-    /// later
-    ///
-    /// release wrote them.
+    /// later release wrote them.
     #[doc(alias = "davit_rng_load")]
     #[inline]
     pub fn rng_load(self, place: sys::davit_place, bytes: &[u8]) -> Result<sys::davit_rng> {
@@ -2026,21 +1859,16 @@ impl Api {
     }
 
     /// Fills a tensor of any integer type with raw bits. An element narrower than a word takes the
-    /// top
-    ///
-    /// bits of its word.
+    /// top bits of its word.
     ///
     /// Ownership: none passes.
     ///
     /// Ordering: on `stream`, after Davit's earlier work on the tensor. Threads that share a
-    /// generator
-    ///
-    /// get disjoint ranges of it.
+    /// generator get disjoint ranges of it.
     ///
     /// Errors: UNSUPPORTED for the dtype; READ_ONLY; INVALID_ARGUMENT if the tensor overlaps
-    /// itself;
-    ///
-    /// OUT_OF_RANGE if the position would wrap or the block leaves its whole; CONTEXT_MISMATCH.
+    /// itself; OUT_OF_RANGE if the position would wrap or the block leaves its whole;
+    /// CONTEXT_MISMATCH.
     #[doc(alias = "davit_rng_bits")]
     #[inline]
     pub fn rng_bits(
@@ -2063,9 +1891,7 @@ impl Api {
     }
 
     /// Fills an f16, bf16, f32 or f64 tensor with values uniform in \[low, high). Each is below
-    /// `high`
-    ///
-    /// both as it was given and as the tensor's type rounds it.
+    /// `high` both as it was given and as the tensor's type rounds it.
     ///
     /// Ownership and ordering: as davit_rng_bits.
     ///
@@ -2128,9 +1954,7 @@ impl Api {
     }
 
     /// Fills an integer tensor with exactly unbiased values in \[low, high\], both ends included.
-    /// For
-    ///
-    /// uint64 the bounds' bits are read as unsigned.
+    /// For uint64 the bounds' bits are read as unsigned.
     ///
     /// Ownership and ordering: as davit_rng_bits.
     ///
@@ -2189,16 +2013,13 @@ impl Api {
     }
 
     /// Compiles CUDA C++ for a context's GPU with NVRTC, and loads it there. The source may include
-    ///
     /// \<davit/numeric/random.hpp\> and the other headers of that folder.
     ///
     /// Ownership: as davit_module_load. Ordering: blocks while compiling; then as
     /// davit_module_load.
     ///
     /// Errors: INVALID_ARGUMENT with the compiler's log; UNAVAILABLE if NVRTC is not found, saying
-    /// where
-    ///
-    /// it was sought; UNSUPPORTED on the CPU, or if that NVRTC cannot compile for the GPU.
+    /// where it was sought; UNSUPPORTED on the CPU, or if that NVRTC cannot compile for the GPU.
     ///
     /// - `file_name`: What the log calls the source.
     /// - `options`: NVRTC's, such as "--use_fast_math" or "-DWIDTH=8".
@@ -2238,14 +2059,12 @@ impl Api {
     /// Loads PTX, a cubin or a fatbin into a context. PTX needs no closing NUL.
     ///
     /// Ownership: the image stays the caller's. The caller releases the module, and its kernels
-    /// keep it
-    ///
-    /// alive. Unloading can block, so it happens in a later synchronize, trim, close or load.
+    /// keep it alive. Unloading can block, so it happens in a later synchronize, trim, close or
+    /// load.
     ///
     /// Ordering: may wait for all work in the context, and so ruin a graph capture under way in it.
     ///
     /// Errors: INVALID_ARGUMENT for an image that is cut short or faulty, with the driver's log;
-    ///
     /// UNSUPPORTED on the CPU, or if the image has no code for the GPU.
     #[doc(alias = "davit_module_load")]
     #[inline]
@@ -2313,9 +2132,8 @@ impl Api {
     }
 
     /// Finds a kernel by its symbol, by a name given to davit_module_compile, or with a driver for
-    /// CUDA
-    ///
-    /// 12.4 or later by its C++ name: "step", "physics::step", "scale\<float\>", "add(int\*, int)".
+    /// CUDA 12.4 or later by its C++ name: "step", "physics::step", "scale\<float\>", "add(int\*,
+    /// int)".
     ///
     /// Ownership: the caller releases the kernel. Ordering: as davit_module_load.
     ///
@@ -2352,9 +2170,7 @@ impl Api {
     }
 
     /// Suggests a one-dimensional shape that keeps the GPU busy, with at least one thread for each
-    /// of
-    ///
-    /// `count` elements. The kernel must check its index against the count.
+    /// of `count` elements. The kernel must check its index against the count.
     ///
     /// Ownership: none passes. Ordering: none.
     ///
@@ -2378,9 +2194,8 @@ impl Api {
     }
 
     /// Brings a shape within a GPU's limits, and within a kernel's own if the place is one. A block
-    /// of
-    ///
-    /// too many threads shrinks along z, then y, then x. The grid does not grow to make up for it.
+    /// of too many threads shrinks along z, then y, then x. The grid does not grow to make up for
+    /// it.
     ///
     /// Ownership: none passes. Ordering: none. Errors: UNSUPPORTED on the CPU.
     ///
@@ -2409,16 +2224,11 @@ impl Api {
     /// Ownership: the arguments are copied. Tensors and the kernel may be released at once.
     ///
     /// Ordering: on `stream`, after Davit's earlier work on each tensor, and before its later work.
-    /// A
-    ///
-    /// launch that fails moves no generator.
+    /// A launch that fails moves no generator.
     ///
     /// Errors: LIMIT for the shape, naming the limit; INVALID_ARGUMENT for a wrong count or size of
-    ///
     /// arguments, a value that its type cannot hold, or a tensor's layout or dtype; READ_ONLY;
-    ///
     /// CONTEXT_MISMATCH for a tensor or stream of another context; CAPTURING. A fault in the kernel
-    ///
     /// shows as DEVICE_FAULT in a later call.
     ///
     /// - `arguments`: One for each parameter, in order.
@@ -2450,20 +2260,16 @@ impl Api {
     }
 
     /// Checks a sparse array. With no flags it looks only at the descriptor and at its components'
-    ///
     /// types, lengths and contexts, as every call here does.
     ///
     /// Ownership: none passes.
     ///
     /// Ordering: none with no flags. Otherwise it reads the indices as davit_tensor_read does, a
-    /// few
-    ///
-    /// MiB at a time.
+    /// few MiB at a time.
     ///
     /// Errors: INVALID_ARGUMENT, naming the field or the position; OUT_OF_RANGE for an index
-    /// outside the
-    ///
-    /// shape; UNSUPPORTED for other index types; CONTEXT_MISMATCH, naming both contexts.
+    /// outside the shape; UNSUPPORTED for other index types; CONTEXT_MISMATCH, naming both
+    /// contexts.
     ///
     /// - `flags`: davit_sparse_check_flags.
     #[doc(alias = "davit_sparse_check")]
@@ -2499,7 +2305,6 @@ impl Api {
     }
 
     /// Does davit_tensor_to for each component. Format, shape and base stay, so a copy of the
-    ///
     /// descriptor with the three results in it describes the moved array.
     ///
     /// Ownership: the caller releases each result. After a failure there are none.
@@ -2508,9 +2313,7 @@ impl Api {
     /// them.
     ///
     /// Errors: as davit_sparse_check with no flags, and davit_tensor_to; OUT_OF_RANGE if narrowing
-    /// meets
-    ///
-    /// an extent, an offset or an index that does not fit in 32 bits.
+    /// meets an extent, an offset or an index that does not fit in 32 bits.
     ///
     /// - `place`: As in davit_tensor_to.
     /// - `dtype`: Of the values. DAVIT_DTYPE_SAME is the source's.
@@ -2554,9 +2357,7 @@ impl Api {
     /// Frees the storage of every component early, as davit_tensor_free does. They may share one.
     ///
     /// Ownership: every tensor handle of those storages goes stale, the descriptor's too, and needs
-    /// no
-    ///
-    /// release. Ordering: as davit_release.
+    /// no release. Ordering: as davit_release.
     ///
     /// Errors: as davit_sparse_check with no flags, and then nothing is freed.
     #[doc(alias = "davit_sparse_free")]
@@ -2591,19 +2392,13 @@ impl Api {
     }
 
     /// Gives a handle to a raw stream. NULL and 1 are the default stream, 2 is the per-thread
-    /// stream
-    ///
-    /// of whichever thread uses the handle, and one that Davit created is recognised.
+    /// stream of whichever thread uses the handle, and one that Davit created is recognised.
     ///
     /// Ownership: the caller releases the handle, and keeps a foreign stream alive through each
-    /// call
-    ///
-    /// that names it. Ordering: none.
+    /// call that names it. Ordering: none.
     ///
     /// Errors: CONTEXT_MISMATCH if the stream is not in the context; INVALID_ARGUMENT on the CPU
-    /// unless
-    ///
-    /// raw is NULL.
+    /// unless raw is NULL.
     ///
     /// - `raw`: A CUstream.
     ///
@@ -2641,9 +2436,7 @@ impl Api {
     }
 
     /// Makes a stream's later work wait for an event, or for all that another stream now holds. The
-    /// two
-    ///
-    /// may be on different devices.
+    /// two may be on different devices.
     ///
     /// Ownership: none passes. Ordering: blocks only if `stream` is a CPU stream. Errors: no
     /// others.
@@ -2660,7 +2453,6 @@ impl Api {
     }
 
     /// Sets how many threads, the caller's included, may work on one call. 0 restores the default:
-    ///
     /// DAVIT_THREADS, else the number of cores that the process may run on.
     ///
     /// Ownership: none passes. Ordering: affects later calls. Results never depend on it.
@@ -2710,19 +2502,13 @@ impl Api {
     }
 
     /// Takes every `step`th element of an axis from `start` up to, not including, `stop`, as a
-    /// Python
-    ///
-    /// slice does: a negative axis or bound counts from the end, and bounds are clamped. For an
-    /// open end
-    ///
-    /// pass INT64_MIN or INT64_MAX.
+    /// Python slice does: a negative axis or bound counts from the end, and bounds are clamped. For
+    /// an open end pass INT64_MIN or INT64_MAX.
     ///
     /// Ownership: the caller releases the view, which keeps the storage alive. Ordering: none.
     ///
     /// Errors: OUT_OF_RANGE for the axis; INVALID_ARGUMENT for step 0; UNSUPPORTED if a type
-    /// narrower
-    ///
-    /// than a byte would not stay contiguous from a whole byte, here and in every view.
+    /// narrower than a byte would not stay contiguous from a whole byte, here and in every view.
     #[doc(alias = "davit_tensor_slice")]
     #[inline]
     pub fn tensor_slice(
@@ -2823,12 +2609,8 @@ impl Api {
     }
 
     /// Views the same bits as another type. If the sizes differ, the last axis must be contiguous
-    /// and
-    ///
-    /// is scaled; a scalar counts as one element long. A type narrower than a byte whose rows are
-    /// not
-    ///
-    /// whole bytes is viewed as bytes along one flat axis.
+    /// and is scaled; a scalar counts as one element long. A type narrower than a byte whose rows
+    /// are not whole bytes is viewed as bytes along one flat axis.
     ///
     /// Ownership: the caller releases the view. Ordering: none.
     ///

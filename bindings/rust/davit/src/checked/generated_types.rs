@@ -1,7 +1,7 @@
 // Generated from include/davit by ./dev generate. Do not edit.
 
 // Fields have the headers' comments, where there are any.
-#![allow(missing_docs, unsafe_op_in_unsafe_fn)]
+#![allow(missing_docs, unsafe_op_in_unsafe_fn, clippy::derivable_impls)]
 
 use super::support::{common_length, owned_text};
 use crate::{Result, sys};
@@ -107,9 +107,7 @@ impl Code {
 /// DLPack's type triple, packed as code | bits \<\< 8 | lanes \<\< 16.
 ///
 /// The named types convert to each other. Any other DLPack type is viewed, moved and exchanged;
-/// one
-///
-/// narrower than a byte only while it is contiguous.
+/// one narrower than a byte only while it is contiguous.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Dtype {
@@ -457,7 +455,6 @@ impl LogLevel {
 #[non_exhaustive]
 pub enum ArgumentKind {
     /// The address of the contiguous tensor `handle`, which the kernel only reads. A `dtype` other
-    ///
     /// than DAVIT_DTYPE_SAME must be the tensor's. An empty tensor gives NULL.
     Read,
     /// The same for a tensor that the kernel may also write.
@@ -467,18 +464,14 @@ pub enum ArgumentKind {
     /// As DAVIT_ARGUMENT_WRITE, likewise.
     WriteStrided,
     /// `integer` as `dtype`: bool or an integer type that holds it. For uint64 its bits are read as
-    ///
     /// unsigned. DAVIT_DTYPE_SAME takes the width from the kernel's parameter.
     Integer,
     /// `real`, rounded to `dtype`: f16, bf16, f32 or f64. DAVIT_DTYPE_SAME takes f32 or f64 from
-    /// the
-    ///
-    /// width of the kernel's parameter.
+    /// the width of the kernel's parameter.
     Real,
     /// `bytes` as they are, such as a struct.
     Bytes,
     /// A davit::Random of \<davit/numeric/random.hpp\>, for which the launch reserves `integer`
-    ///
     /// elements of `dtype` from the generator `handle`, as davit_rng_reserve does.
     Random,
     /// A value that has no name in this release.
@@ -732,7 +725,6 @@ impl BackendInfo {
 }
 
 /// A device's fixed properties. Its texts live as long as the process. What does not apply to a
-///
 /// device is 0 or "".
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -854,11 +846,46 @@ impl GraphicsInfo {
 
 /// All that decides a generator's values.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct RngState {
     pub seed: u64,
     pub sequence: u64,
     /// Counts 32-bit words.
     pub position: u64,
+}
+
+/// Every field is zero or empty.
+impl Default for RngState {
+    fn default() -> Self {
+        Self {
+            seed: Default::default(),
+            sequence: Default::default(),
+            position: Default::default(),
+        }
+    }
+}
+
+impl RngState {
+    /// Sets [`seed`](Self::seed).
+    #[must_use]
+    pub const fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Sets [`sequence`](Self::sequence).
+    #[must_use]
+    pub const fn with_sequence(mut self, sequence: u64) -> Self {
+        self.sequence = sequence;
+        self
+    }
+
+    /// Sets [`position`](Self::position).
+    #[must_use]
+    pub const fn with_position(mut self, position: u64) -> Self {
+        self.position = position;
+        self
+    }
 }
 
 impl RngState {
@@ -877,15 +904,37 @@ impl RngState {
 }
 
 /// Places a tensor as a block of a larger logical one. The block gets the values that it would
-/// hold
-///
-/// in a draw of the whole, and the generator advances by the whole.
+/// hold in a draw of the whole, and the generator advances by the whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Shard<'a> {
     /// The whole tensor's shape.
     pub shape: &'a [i64],
     /// Where in it the block starts.
     pub origin: &'a [i64],
+}
+
+/// Every field is zero or empty.
+impl Default for Shard<'_> {
+    fn default() -> Self {
+        Self { shape: &[], origin: &[] }
+    }
+}
+
+impl<'a> Shard<'a> {
+    /// Sets [`shape`](Self::shape).
+    #[must_use]
+    pub const fn with_shape(mut self, shape: &'a [i64]) -> Self {
+        self.shape = shape;
+        self
+    }
+
+    /// Sets [`origin`](Self::origin).
+    #[must_use]
+    pub const fn with_origin(mut self, origin: &'a [i64]) -> Self {
+        self.origin = origin;
+        self
+    }
 }
 
 impl Shard<'_> {
@@ -904,6 +953,7 @@ impl Shard<'_> {
 
 /// How many threads a launch runs. Every dimension is at least 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct LaunchShape {
     /// Blocks along x, y and z.
     pub grid: [i64; 3],
@@ -911,6 +961,40 @@ pub struct LaunchShape {
     pub block: [i64; 3],
     /// Dynamic shared memory for each block.
     pub shared_bytes: i64,
+}
+
+/// Every field is zero or empty.
+impl Default for LaunchShape {
+    fn default() -> Self {
+        Self {
+            grid: [Default::default(); 3],
+            block: [Default::default(); 3],
+            shared_bytes: Default::default(),
+        }
+    }
+}
+
+impl LaunchShape {
+    /// Sets [`grid`](Self::grid).
+    #[must_use]
+    pub const fn with_grid(mut self, grid: [i64; 3]) -> Self {
+        self.grid = grid;
+        self
+    }
+
+    /// Sets [`block`](Self::block).
+    #[must_use]
+    pub const fn with_block(mut self, block: [i64; 3]) -> Self {
+        self.block = block;
+        self
+    }
+
+    /// Sets [`shared_bytes`](Self::shared_bytes).
+    #[must_use]
+    pub const fn with_shared_bytes(mut self, shared_bytes: i64) -> Self {
+        self.shared_bytes = shared_bytes;
+        self
+    }
 }
 
 impl LaunchShape {
@@ -964,9 +1048,9 @@ impl KernelInfo {
 }
 
 /// Names the components of a sparse array, and owns none of them. Davit only reads it. Each
-///
 /// component has one axis, of any stride, and all are in one context.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sparse {
     pub format: SparseFormat,
     /// 0 or 1: what the indices and the offsets count from.
@@ -979,6 +1063,72 @@ pub struct Sparse {
     pub rows: sys::davit_tensor,
     /// Of the same type as `rows`.
     pub columns: sys::davit_tensor,
+}
+
+/// Every field is zero or empty.
+impl Default for Sparse {
+    fn default() -> Self {
+        Self {
+            format: SparseFormat::from_raw(0),
+            index_base: Default::default(),
+            row_count: Default::default(),
+            column_count: Default::default(),
+            values: Default::default(),
+            rows: Default::default(),
+            columns: Default::default(),
+        }
+    }
+}
+
+impl Sparse {
+    /// Sets [`format`](Self::format).
+    #[must_use]
+    pub const fn with_format(mut self, format: SparseFormat) -> Self {
+        self.format = format;
+        self
+    }
+
+    /// Sets [`index_base`](Self::index_base).
+    #[must_use]
+    pub const fn with_index_base(mut self, index_base: i32) -> Self {
+        self.index_base = index_base;
+        self
+    }
+
+    /// Sets [`row_count`](Self::row_count).
+    #[must_use]
+    pub const fn with_row_count(mut self, row_count: i64) -> Self {
+        self.row_count = row_count;
+        self
+    }
+
+    /// Sets [`column_count`](Self::column_count).
+    #[must_use]
+    pub const fn with_column_count(mut self, column_count: i64) -> Self {
+        self.column_count = column_count;
+        self
+    }
+
+    /// Sets [`values`](Self::values).
+    #[must_use]
+    pub const fn with_values(mut self, values: sys::davit_tensor) -> Self {
+        self.values = values;
+        self
+    }
+
+    /// Sets [`rows`](Self::rows).
+    #[must_use]
+    pub const fn with_rows(mut self, rows: sys::davit_tensor) -> Self {
+        self.rows = rows;
+        self
+    }
+
+    /// Sets [`columns`](Self::columns).
+    #[must_use]
+    pub const fn with_columns(mut self, columns: sys::davit_tensor) -> Self {
+        self.columns = columns;
+        self
+    }
 }
 
 impl Sparse {

@@ -14,6 +14,16 @@
 //! assert_eq!(api.device_get_info(cpu)?.backend, "cpu");
 //! # Ok::<(), davit::Error>(())
 //! ```
+//!
+//! The structs may gain fields, so each is built from its default:
+//!
+//! ```
+//! let shard = davit::checked::Shard::default().with_shape(&[8, 3]).with_origin(&[4, 0]);
+//! ```
+//!
+//! ```compile_fail,E0639
+//! let shard = davit::checked::Shard { shape: &[8, 3], origin: &[4, 0] };
+//! ```
 
 mod generated_functions;
 mod generated_types;

@@ -1,11 +1,12 @@
 use crate::checked::support::{c_text, common_length, owned_text};
 use crate::error::all_signed;
-use crate::{Loan, Result, Tensor, TensorRef, Untyped, api, callback, sys};
+use crate::{Loan, Place, Result, Tensor, TensorRef, Untyped, api, callback, sys};
 use std::ops::Deref;
 use std::ptr;
 
 /// The keys of `__cuda_array_interface__`, as Numba and CuPy give and take them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct CudaArray {
     /// The address of the first element, or 0 if there is none.
     pub data: usize,
@@ -23,13 +24,60 @@ pub struct CudaArray {
     pub version: i32,
 }
 
-/// What [`Tensor::from_cuda_array`] may demand or assume.
+impl CudaArray {
+    /// A writable row-major array of version 3, with no stream.
+    pub fn new(data: usize, typestr: impl Into<String>, shape: impl AsRef<[usize]>) -> Self {
+        let (typestr, shape) = (typestr.into(), shape.as_ref().to_vec());
+        Self { data, is_read_only: false, typestr, shape, strides: None, stream: None, version: 3 }
+    }
+
+    /// Sets [`is_read_only`](Self::is_read_only).
+    #[must_use]
+    pub fn with_is_read_only(self, is_read_only: bool) -> Self {
+        Self { is_read_only, ..self }
+    }
+
+    /// Sets [`strides`](Self::strides).
+    #[must_use]
+    pub fn with_strides(self, strides: Option<Vec<isize>>) -> Self {
+        Self { strides, ..self }
+    }
+
+    /// Sets [`stream`](Self::stream).
+    #[must_use]
+    pub fn with_stream(self, stream: Option<usize>) -> Self {
+        Self { stream, ..self }
+    }
+
+    /// Sets [`version`](Self::version).
+    #[must_use]
+    pub fn with_version(self, version: i32) -> Self {
+        Self { version, ..self }
+    }
+}
+
+/// What [`Tensor::from_cuda_array`] may demand or assume. The default is neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct CudaArrayOptions {
     /// Refuse an array that is not row-major with no gaps.
     pub require_contiguous: bool,
     /// The owner keeps the array's stream alive, so Davit can hold it back without blocking.
     pub stream_lasts: bool,
+}
+
+impl CudaArrayOptions {
+    /// Sets [`require_contiguous`](Self::require_contiguous).
+    #[must_use]
+    pub const fn with_require_contiguous(self, require_contiguous: bool) -> Self {
+        Self { require_contiguous, ..self }
+    }
+
+    /// Sets [`stream_lasts`](Self::stream_lasts).
+    #[must_use]
+    pub const fn with_stream_lasts(self, stream_lasts: bool) -> Self {
+        Self { stream_lasts, ..self }
+    }
 }
 
 /// A tensor's description, which is good until this is dropped.
@@ -80,14 +128,19 @@ impl<T> TensorRef<T> {
 impl Tensor<Untyped> {
     /// Imports an array, ordered after its stream. `owner` is dropped when Davit is done with it.
     ///
+    /// The memory must be in the place's context, and the place's stream becomes the tensor's. With
+    /// [`Current`](crate::Current), the address tells the context.
+    ///
     /// # Safety
     ///
     /// The description is true, and the rest is as in [`Tensor::from_raw_parts`].
     pub unsafe fn from_cuda_array(
+        place: impl Place,
         array: &CudaArray,
         options: CudaArrayOptions,
         owner: impl Send + 'static,
     ) -> Result<Self> {
+        let at = place.placement();
         let typestr = c_text("typestr", &array.typestr)?;
         let strides = array.strides.as_deref();
         let lengths = [("shape", Some(array.shape.len())), ("strides", strides.map(<[_]>::len))];
@@ -113,8 +166,9 @@ impl Tensor<Untyped> {
         let flags = u32::from(options.require_contiguous) * sys::DAVIT_CUDA_ARRAY_CONTIGUOUS
             + u32::from(options.stream_lasts) * sys::DAVIT_CUDA_ARRAY_LASTING_STREAM;
         // SAFETY: the caller's promise.
-        let import =
-            |release, user| unsafe { api()?.cuda_array_import(&raw, 0, flags, release, user) };
-        Self::from_new(callback::register(move || drop(owner), import)?, None)
+        let import = |release, user| unsafe {
+            api()?.cuda_array_import(&raw, at.handle, flags, release, user)
+        };
+        Self::from_new(callback::register(move || drop(owner), import)?, at.stream)
     }
 }

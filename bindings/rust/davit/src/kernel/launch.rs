@@ -4,6 +4,7 @@ use crate::{Handle, Place, Placement, Result, Stream, api, checked, sys};
 
 /// How many threads a launch runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct LaunchShape {
     /// Blocks along x, y and z.
     pub grid: [usize; 3],
@@ -14,9 +15,20 @@ pub struct LaunchShape {
 }
 
 impl LaunchShape {
-    /// A shape along x alone, with no dynamic shared memory.
+    /// A shape with no dynamic shared memory.
+    pub const fn new(grid: [usize; 3], block: [usize; 3]) -> Self {
+        Self { grid, block, shared_bytes: 0 }
+    }
+
+    /// The same, along x alone.
     pub const fn linear(blocks: usize, threads: usize) -> Self {
-        Self { grid: [blocks, 1, 1], block: [threads, 1, 1], shared_bytes: 0 }
+        Self::new([blocks, 1, 1], [threads, 1, 1])
+    }
+
+    /// Gives each block dynamic shared memory.
+    #[must_use]
+    pub const fn with_shared_bytes(self, shared_bytes: usize) -> Self {
+        Self { shared_bytes, ..self }
     }
 
     /// Brings it within a GPU's limits, and within a kernel's own if the place is one.

@@ -33,6 +33,7 @@ pub(super) type Shortcut<T> = fn(low: i64, high: i64, bits: u64) -> Option<T>;
 
 /// A call to make. Parameters are kept as bits, so that equal requests give equal values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Request {
     Bits,
     Uniform(u64, u64),
@@ -62,10 +63,12 @@ impl Request {
 
 /// Raw bits. An integer narrower than 32 bits takes the top bits of a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::exhaustive_structs, reason = "its name is its value")]
 pub struct Bits;
 
 /// Uniform in `[low, high)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Uniform {
     /// The least value.
     pub low: f64,
@@ -85,6 +88,7 @@ impl Uniform {
 
 /// The normal distribution.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Normal {
     /// The mean.
     pub mean: f64,
@@ -104,6 +108,7 @@ impl Normal {
 
 /// One, or true, at a probability, and else zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Bernoulli {
     /// It is rounded down to a multiple of 2^-32.
     pub probability: f64,
@@ -159,11 +164,19 @@ fn refuse_range(low: i128, high: i128, dtype: Dtype) -> Error {
 /// Integers from `low` to `high`, both included, for an [`Untyped`] tensor. A typed one takes a
 /// range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Integers {
     /// The least value.
     pub low: i128,
     /// The greatest value.
     pub high: i128,
+}
+
+impl Integers {
+    /// A draw refuses a range that is empty or outside the tensor's type.
+    pub const fn new(low: i128, high: i128) -> Self {
+        Self { low, high }
+    }
 }
 
 impl Distribution<Untyped> for Integers {

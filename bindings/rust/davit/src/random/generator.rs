@@ -3,6 +3,13 @@ use super::buffer::Buffer;
 use crate::{Handle, Memory, Place, Placement, Result, Stream, api, sys};
 use std::fmt;
 
+impl RngState {
+    /// The state of a seed's sequence after `position` 32-bit words.
+    pub const fn new(seed: u64, sequence: u64, position: u64) -> Self {
+        Self { seed, sequence, position }
+    }
+}
+
 /// A random number generator: Philox4x32-10, which is not cryptographic.
 ///
 /// Its home, the place that it was made in, only decides where new tensors go. It can fill a tensor

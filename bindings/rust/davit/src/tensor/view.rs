@@ -8,10 +8,12 @@ use std::ops::{Bound, Deref, DerefMut, RangeBounds};
 
 /// Marks access for reading, which others may have too.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::exhaustive_enums, reason = "it has no values")]
 pub enum Shared {}
 
 /// Marks access for writing, which no one else has.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::exhaustive_enums, reason = "it has no values")]
 pub enum Exclusive {}
 
 /// A view for reading, from [`TensorRef::view`].

@@ -1,7 +1,7 @@
 //! The generated wrappers, used directly.
 
 use crate::support::*;
-use davit::checked::{Api, Shard};
+use davit::checked::{Api, RngState, Shard, Sparse, SparseFormat};
 use davit::{Code, Dtype, Memory, Tensor, sys};
 use std::ptr::null_mut;
 
@@ -31,9 +31,20 @@ fn arrays_that_share_a_count_must_agree() -> Outcome {
     let view = api().tensor_view(x.handle(), &[2, 3], Some(&[1]), 0, 0);
     assert_refused(view, Code::InvalidArgument, "shape has 2 elements, but strides has 1");
 
-    let shard = Shard { shape: &[4, 3], origin: &[0] };
+    let shard = Shard::default().with_shape(&[4, 3]).with_origin(&[0]);
     let draw = api().rng_bits(0, x.handle(), Some(&shard), 0);
     assert_refused(draw, Code::InvalidArgument, "shape has 2 elements, but origin has 1");
+    Ok(())
+}
+
+#[test]
+fn structs_are_built_from_their_defaults() -> Outcome {
+    assert_eq!(RngState::default().with_seed(7).with_position(2), RngState::new(7, 0, 2));
+
+    let (rows, values) = (Tensor::from_vec([1], vec![3])?, Tensor::from_vec([1], vec![0.5])?);
+    let vector = Sparse::default().with_format(SparseFormat::Vector).with_row_count(4);
+    let vector = vector.with_column_count(1).with_rows(rows.handle()).with_values(values.handle());
+    assert_eq!(api().sparse_get_info(&vector)?.entry_count, 1);
     Ok(())
 }
 
@@ -48,6 +59,16 @@ fn text_with_a_zero_byte_is_refused_by_name() {
 fn unknown_values_of_an_enumeration_survive() {
     assert_eq!(Code::from_raw(1000).to_raw(), 1000);
     assert_eq!(Code::from_raw(sys::DAVIT_ERROR_READ_ONLY), Code::ReadOnly);
+}
+
+#[test]
+fn no_paragraph_of_the_reference_ends_inside_a_sentence() {
+    let types = include_str!("../../src/checked/generated_types.rs");
+    let functions = include_str!("../../src/checked/generated_functions.rs");
+    let lines: Vec<_> = types.lines().chain(functions.lines()).map(str::trim).collect();
+    for last in lines.windows(2).filter(|pair| pair[1] == "///").map(|pair| pair[0]) {
+        assert!(last.ends_with(['.', ':']) || last.starts_with("/// #"), "{last}");
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn words_and_bytes_are_the_streams() {
 #[test]
 fn a_seed_holds_the_sequence_too() -> Outcome {
     let rng = davit::Rng::from_seed((7 | 3_u128 << 64).to_le_bytes());
-    assert_eq!(rng.state()?, RngState { seed: 7, sequence: 3, position: 0 });
+    assert_eq!(rng.state()?, RngState::new(7, 3, 0));
     Ok(())
 }
 

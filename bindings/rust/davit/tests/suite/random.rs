@@ -44,7 +44,7 @@ fn a_refused_draw_moves_nothing() -> Outcome {
     let mut rng = Rng::new(cpu(), 1)?;
     let mut bytes = Tensor::zeros_of(cpu(), Dtype::Uint8, [2])?;
     let mut longs = Tensor::zeros_of(cpu(), Dtype::Int64, [2])?;
-    let up_to = |high| Integers { low: 0, high };
+    let up_to = |high| Integers::new(0, high);
     assert_refused(rng.tensor::<i64>(i64::MIN..i64::MIN, [1]), Code::InvalidArgument, "is empty");
     assert_refused(rng.tensor::<u64>(5..=4, [1]), Code::InvalidArgument, "5..=4 is empty");
     assert_refused(rng.fill(up_to(1 << 63), &mut longs), Code::InvalidArgument, "outside int64");
@@ -72,7 +72,7 @@ fn a_shard_is_a_block_of_the_whole() -> Outcome {
 #[test]
 fn generators_are_made_and_moved() -> Outcome {
     let mut rng = Rng::with_sequence(cpu(), 1, 2)?;
-    assert_eq!(rng.skip(5)?, RngState { seed: 1, sequence: 2, position: 0 });
+    assert_eq!(rng.skip(5)?, RngState::new(1, 2, 0));
     assert_eq!(rng.reserve::<f64>(3)?.position, 6);
     assert_eq!(format!("{rng:?}"), "Rng(RngState { seed: 1, sequence: 2, position: 12 })");
     assert_eq!(rng.derive(7)?.state()?, Rng::with_sequence(cpu(), 1, 2)?.derive(7)?.state()?);

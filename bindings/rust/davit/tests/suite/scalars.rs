@@ -107,7 +107,7 @@ fn a_new_seed_or_state_forgets_what_was_drawn_ahead() -> Outcome {
     twins.scalars.reseed(1)?;
     twins.tensors.reseed(1)?;
     twins.agree::<u32>(Bits, 1)?;
-    let state = RngState { seed: 1, sequence: 9, position: 1 };
+    let state = RngState::new(1, 9, 1);
     twins.scalars.set_state(state)?;
     twins.tensors.set_state(state)?;
     twins.agree::<u32>(Bits, 1)

@@ -12,10 +12,7 @@ fn each_format_comes_back_as_it_went() -> Outcome {
     let arrays = [
         Sparse::csr([2, 3], list(&[0, 1, 2]), list(&[1, 0]), list(&[5.0, 7.0])),
         Sparse::csc([2, 3], list(&[0, 1, 2, 2]), list(&[1, 0]), list(&[7.0, 5.0])),
-        Sparse {
-            index_base: 1,
-            ..Sparse::coo([2, 3], list(&[1, 2]), list(&[2, 1]), list(&[5.0, 7.0]))
-        },
+        Sparse::coo([2, 3], list(&[1, 2]), list(&[2, 1]), list(&[5.0, 7.0])).with_index_base(1),
         Sparse::vector(6, list(&[1, 3]), list(&[5.0, 7.0])),
     ];
     let parts = |array: &Sparse<f64, i32>| {

@@ -42,6 +42,18 @@ fn a_buffer_is_a_tensor_while_it_is_mapped() -> Outcome {
 }
 
 #[test]
+fn elements_that_are_not_set_reach_rust_only_as_a_copy() -> Outcome {
+    alone(WITH_GL, || {
+        let scene = scene!();
+        let mut buffer = Buffer::register(Current, scene.buffer, Usage::Overwrite)?;
+        let mapped = buffer.map::<bool>()?;
+        assert!(mapped.as_slice().is_err());
+        assert!(mapped.to_vec()?.into_iter().all(|value| u8::from(value) <= 1));
+        Ok(())
+    })
+}
+
+#[test]
 fn a_texture_is_copied_both_ways() -> Outcome {
     alone(WITH_GL, || {
         let scene = scene!();
