@@ -42,6 +42,7 @@ Base.close(context::Context) = API.context_close(context)
 
 "This task's context, a device's primary one, or the one that holds any other object."
 context(place = nothing) = Context(API.context_of(place_for(place)))
+context(device::AbstractDevice) = Context(API.context_of(device))
 
 "The contexts that Davit has open on a device, oldest first."
 contexts(device::AbstractDevice) = map(Context, API.context_list(device))

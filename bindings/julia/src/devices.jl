@@ -153,21 +153,29 @@ end
 
 """
     functional([CUDADevice or CPUDevice])
+    functional(device)
 
-Whether the library is there and has a working device of that type. It never throws;
-[`backends`](@ref) gives the reasons.
+Whether the library is there and has a working device of that type, or that very device works. It
+never throws; [`backends`](@ref) and [`properties`](@ref) give the reasons.
 """
 function functional(type::Type{<:AbstractDevice} = CUDADevice)
+    return selects_working(backend_name(type), Raw.DAVIT_SELECT_FASTEST, 0)
+end
+
+function functional(device::AbstractDevice)
+    backend, index = device_key(device)
+    return selects_working(backend, Raw.DAVIT_SELECT_INDEX, index - 1)
+end
+
+function selects_working(backend::String, selection::Integer, number::Int)
     try
-        API.device_select(backend_name(type), Raw.DAVIT_SELECT_FASTEST, 0)
-        return true
+        info = API.device_get_info(API.device_select(backend, selection, number))
+        return isempty(API.text_of(info.unusable_reason))
     catch error
         error isa Union{DavitError,LibraryError} || rethrow()
         return false
     end
 end
-
-functional(device::AbstractDevice) = functional(typeof(device))
 
 "Each back end's name, versions and number of devices, and the `reason` why it is unavailable."
 function backends()

@@ -3,6 +3,7 @@
 
 struct Scope
     device::AbstractDevice
+    # A device or a context. A stream would narrow `synchronize` to itself.
     place::Handle
     # By the id of their context.
     streams::Dict{UInt64,Handle}
@@ -50,7 +51,7 @@ function Scope(stream::Stream)
     device, streams = device_holding(stream.handle), copy(inherited_streams())
     # A CPU stream orders nothing, and must not stand in for the GPU's in a transfer.
     device isa CPUDevice || (streams[API.context_get_info(stream).id] = stream.handle)
-    return Scope(device, stream.handle, streams)
+    return Scope(device, API.context_of(stream), streams)
 end
 
 within(f, scope::Union{Scope,Nothing}) = task_local_storage(f, Scope, scope)

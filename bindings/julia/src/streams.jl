@@ -62,8 +62,8 @@ wait_for(stream::Stream, after::Union{Event,Stream}) = API.stream_wait(stream, a
 """
     synchronize([x])
 
-Waits for an event, a stream, the work on an array, or all work on a device or in a context. With no
-argument it waits for every context that Davit has open.
+Waits for an event, a stream, the work on an array, or all work in a context. A device stands for
+this task's context there. With no argument it waits for every context that Davit has open.
 """
 synchronize(x = nothing) = API.synchronize(x isa AbstractDevice ? place_for(x) : handle_of(x))
 

@@ -5,6 +5,8 @@ case("devices are listed, described and counted from 1") do
     @test Davit.properties(CPU).is_gpu === false
     @test [backend.name for backend in Davit.backends()] == ["cpu", "cuda"]
     @test Davit.functional(CPUDevice) && Davit.functional() == !isempty(GPUS)
+    @test all(Davit.functional, Davit.devices())
+    @test !any(Davit.functional, CUDADevice.([0, length(GPUS) + 1]))
     @test repr((CPUDevice{Float32}(), CUDADevice(2))) == "(CPUDevice{Float32}(), CUDADevice(2))"
     @test Davit.cpu_device(Float32) == CPU != CUDADevice(1)
     @test_throws "must be Float16" Davit.cpu_device(Int)
@@ -20,6 +22,12 @@ host_case("with no GPU, gpu_device falls back and says why") do
           CPUDevice{Float32}()
     @test code_of(() -> Davit.gpu_device(; force = true)) == :unavailable
     @test code_of(() -> Davit.gpu_device(1)) == :unavailable
+end
+
+gpu_case("a GPU that forbids contexts is not functional") do _
+    need(IS_STAND_IN, "only the stand-in driver can forbid one")
+    code = "using Davit; print(Davit.functional.(Davit.CUDADevice.((1, 2))))"
+    @test run_julia("-e", code; env = ["DAVIT_STAND_IN" => "prohibited=0"]) == (0, "(false, true)")
 end
 
 gpu_case("a GPU is chosen by index or by rank") do gpu
@@ -86,6 +94,8 @@ device_case("closing a context runs its callbacks and ends its arrays") do devic
     x = Davit.Context(device) do context
         @test context.kind == :private && context != Davit.context(device)
         @test context in Davit.contexts(device)
+        @test Davit.context!(Davit.context, context) == context
+        @test Davit.context!(() -> Davit.context(device), context).kind == :primary
         Davit.on_teardown(() -> push!(order, 1), context)
         Davit.on_teardown(() -> push!(order, 2), context)
         collect_all()
@@ -129,4 +139,17 @@ gpu_case("a task's work goes to its stream, and other streams wait for it") do g
     @test Array(x) == fill(7, 1000)
     adopted = GC.@preserve stream Davit.unsafe_adopt_stream(Davit.raw_handle(stream), gpu)
     @test Davit.stream!(() -> Davit.elapsed(() -> fill!(x, 1)), adopted) >= 0
+end
+
+gpu_case("a wait for a device covers every stream of the task's context") do gpu
+    Davit.Context(gpu) do context
+        stream, other = Davit.Stream(context), Davit.Stream(context)
+        x = Davit.zeros(Int32, 1000; device = context)
+        delay(other)
+        Davit.stream!(() -> fill!(x, 7), other)
+        IS_STAND_IN && @test !Davit.isdone(other)
+        Davit.stream!(() -> Davit.synchronize(gpu), stream)
+        @test Davit.isdone(other)
+        @test x == fill(7, 1000)
+    end
 end
