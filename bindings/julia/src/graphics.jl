@@ -86,6 +86,8 @@ function Base.copyto!(texture::GLTexture, source::AbstractArray)
 end
 
 function Base.copyto!(destination::AbstractArray, texture::GLTexture)
-    API.graphics_read_texture(texture, wrap(destination), stream_for(nothing, texture.handle))
+    with_view(wrappable(destination)) do x
+        API.graphics_read_texture(texture, x.handle, stream_for(nothing, texture.handle))
+    end
     return destination
 end

@@ -51,6 +51,9 @@ device_case("an export has C's shape and the array's address") do device
     reversed = Davit.from_dlpack(Davit.to_dlpack(view(x, 2:-1:1, :); copy_reversed = true))
     @test strides(reversed) == (1, 2)
     @test Davit.counts().exports == 0
+    for f in (Davit.to_dlpack, Davit.dlpack_device, Davit.to_arrow)
+        @test_throws "cannot be shared" f(1:3)
+    end
 end
 
 device_case("a batch of both DLPack generations arrives whole, or not at all") do device

@@ -99,6 +99,8 @@ gpu_case("OpenGL sees what is written to a buffer or a texture") do gpu
     @test size(texture) == (4, 5, 3) && eltype(texture) == UInt8
     copyto!(texture, gpu(picture))
     @test read_back!(zero(picture), name) == Array(texture) == picture
+    handles = live_handles()
+    @test copyto!(zero(picture), texture) == picture && live_handles() ⊆ handles
     @test code_of(() -> copyto!(texture, zeros(UInt8, 4, 3, 5))) == :invalid_argument
     close(texture)
 end

@@ -2,12 +2,13 @@
 
 const Transposed = Union{Transpose{<:Number},Adjoint{<:Real}}
 const RangeView = SubArray{<:Any,<:Any,<:Any,<:Tuple{Vararg{Union{Int,AbstractRange{Int}}}}}
-const HostStrided = Union{Array,Base.StridedReshapedArray,Base.StridedReinterpretArray}
+const HostArray = @static VERSION >= v"1.11" ? Union{Array,Memory} : Array
+const HostStrided = Union{HostArray,Base.StridedReshapedArray,Base.StridedReinterpretArray}
 
 "Whether the library can work on an array where it lies."
 can_wrap(::AbstractArray) = false
 can_wrap(::DavitArray) = true
-can_wrap(x::Array) = is_storable(eltype(x))
+can_wrap(x::HostArray) = is_storable(eltype(x))
 can_wrap(x::Union{Transposed,PermutedDimsArray,RangeView}) = can_wrap(parent(x))
 
 function can_wrap(x::Union{Base.ReshapedArray,Base.ReinterpretArray})
@@ -18,7 +19,7 @@ end
 # A vector that grows moves to other memory. A reshaped one holds on to the old memory, or on Julia
 # 1.10 makes the vector refuse to grow.
 memory_owner(x::Vector) = reshape(x, length(x), 1)
-memory_owner(x::Array) = x
+memory_owner(x::HostArray) = x
 memory_owner(x::AbstractArray) = memory_owner(parent(x))
 
 "A `DavitArray` of `x`'s memory. Unless it `is_lasting`, the caller must keep `x` alive for it."
@@ -62,20 +63,41 @@ array stays alive until Davit, and every library that it was exported to, has le
 
 A wrapped `Vector` that grows stops sharing; on Julia 1.10 it refuses to grow.
 """
-function wrap(x::AbstractArray)
-    can_wrap(x) && return shared_view(x, true)
+wrap(x::AbstractArray) = shared_view(wrappable(x), true)
+
+function wrappable(x::AbstractArray)
+    can_wrap(x) && return x
     throw(ArgumentError("a $(typeof(x)) is not strided memory of an isbits type, so it cannot be \
                          shared: copy it with DavitArray(x)"))
 end
 
-"Calls `f` with a `DavitArray` of `x`'s memory, which must not outlive the call."
-function with_view(f, x::AbstractArray)
+handle_of(x::WrappedDavitArray) = wrap(x).handle
+
+"""
+Calls `f` with a `DavitArray` of `x`'s memory, which must not outlive the call. If it `is_lasting`,
+what `f` exports of it may.
+"""
+function with_view(f, x::AbstractArray; is_lasting::Bool = false)
     GC.@preserve x begin
-        shared = shared_view(x, false)
+        shared = shared_view(x, is_lasting)
         try
             return f(shared)
         finally
             x isa DavitArray || release!(shared.handle)
+        end
+    end
+end
+
+"[`with_view`](@ref) for any number of arrays."
+function with_views(f, arrays::Vector{Any})
+    GC.@preserve arrays begin
+        views = Any[shared_view(x, false) for x in arrays]
+        try
+            return f(views)
+        finally
+            for index in eachindex(arrays)
+                arrays[index] isa DavitArray || release!(views[index].handle)
+            end
         end
     end
 end
@@ -154,3 +176,5 @@ function borrow(
         end_loan(loan)
     end
 end
+
+borrow(f, x::WrappedDavitArray; options...) = with_view(y -> borrow(f, y; options...), x)

@@ -17,12 +17,10 @@ function to_arrow(
     may_copy::Bool = false,
     stream::Union{Stream,Nothing} = nothing,
 )
-    tensor, flags = wrap(x).handle, flag_if(may_copy, Raw.DAVIT_ARROW_MAY_COPY)
-    try
+    flags = flag_if(may_copy, Raw.DAVIT_ARROW_MAY_COPY)
+    return with_view(wrappable(x); is_lasting = true) do tensor
         host && return map(Ref, API.arrow_export_host(tensor, flags))
-        return map(Ref, API.arrow_export(tensor, flags, stream_for(stream, tensor)))
-    finally
-        x isa DavitArray || release!(tensor)
+        return map(Ref, API.arrow_export(tensor, flags, stream_for(stream, tensor.handle)))
     end
 end
 

@@ -17,14 +17,11 @@ function to_dlpack(
     ordered::Bool = true,
     copy_reversed::Bool = false,
 )
-    tensor = wrap(x).handle
     flags = flag_if(!ordered, Raw.DAVIT_EXPORT_UNORDERED)
     flags |= flag_if(copy_reversed, Raw.DAVIT_EXPORT_COPY_REVERSED)
     export_tensor = legacy ? API.dlpack_export_legacy : API.dlpack_export
-    try
-        return export_tensor(tensor, flags, stream_for(stream, tensor))
-    finally
-        x isa DavitArray || release!(tensor)
+    return with_view(wrappable(x); is_lasting = true) do tensor
+        export_tensor(tensor, flags, stream_for(stream, tensor.handle))
     end
 end
 
@@ -76,4 +73,4 @@ function delete_dlpack(managed::Ptr)
 end
 
 "The DLPack device type and id that an export of the array would carry."
-dlpack_device(x::AbstractArray) = with_view(API.dlpack_get_device, x)
+dlpack_device(x::AbstractArray) = with_view(API.dlpack_get_device, wrappable(x))
