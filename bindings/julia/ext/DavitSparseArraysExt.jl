@@ -12,7 +12,12 @@ stored(buffer::Vector, x::HostSparse) = length(buffer) == nnz(x) ? buffer : view
 
 Davit.components(x::SparseVector) = Any[stored(nonzeros(x), x), stored(rowvals(x), x)]
 Davit.components(x::SparseMatrixCSC) = Any[stored(nonzeros(x), x), stored(rowvals(x), x), x.colptr]
-Davit.wrap_sparse(x::HostSparse) = DavitSparseArray(format_of(x), size(x), Davit.components(x)...)
+
+function Davit.with_sparse(f, x::HostSparse)
+    return Davit.with_views(Davit.components(x)) do parts
+        f(DavitSparseArray(format_of(x), size(x), parts...))
+    end
+end
 
 as_vector(part::AbstractVector) = convert(Vector, part)
 on_host((n,)::Dims{1}, values, rows) = SparseVector(n, as_vector(rows), as_vector(values))
@@ -28,7 +33,9 @@ Davit.step_to(::HostSparse, child::Int) = (".nzval", ".rowval", ".colptr")[child
 
 function Davit.rebuild(x::HostSparse, parts::Vector{Any})
     last(parts) isa DavitArray && return DavitSparseArray(format_of(x), size(x), parts...)
-    return on_host(size(x), parts...)
+    # Storing a new entry shifts all the components, so two arrays cannot share only some.
+    own = map((part, old) -> part === old ? copy(part) : part, parts, Davit.components(x))
+    return on_host(size(x), own...)
 end
 
 function Davit.host_sparse(x::DavitSparseArray, parts::Vector{Any})

@@ -63,10 +63,10 @@ function with_descriptor(f, @nospecialize(x::DavitSparseArray))
     return GC.@preserve x f(descriptor)
 end
 
-"A `DavitSparseArray` of the same memory. SparseArrays' types have their methods in the extension."
-wrap_sparse(x::DavitSparseArray) = x
+"[`with_view`](@ref) for a sparse array. SparseArrays' types have their methods in the extension."
+with_sparse(f, x::DavitSparseArray) = f(x)
 
-function wrap_sparse(x::AbstractArray)
+function with_sparse(_, x::AbstractArray)
     return throw(ArgumentError("a $(typeof(x)) is no sparse array that Davit knows"))
 end
 
@@ -75,9 +75,12 @@ function DavitSparseArray{Tv,Ti}(
     device = nothing,
     memory::Symbol = :default,
 ) where {Tv,Ti}
-    x = wrap_sparse(source)
+    place = device === nothing && source isa DavitSparseArray ? NO_HANDLE : place_for(device)
+    return with_sparse(x -> copy_sparse(x, Tv, Ti, place, memory), source)
+end
+
+function copy_sparse(x, ::Type{Tv}, ::Type{Ti}, place::Handle, memory::Symbol) where {Tv,Ti}
     check_converts(eltype(x), Tv)
-    place = device === nothing && source === x ? NO_HANDLE : place_for(device)
     flags = Raw.DAVIT_COPY_ALWAYS | Raw.DAVIT_COPY_CONTIGUOUS
     kind, stream = memory_constant(memory), stream_for(nothing, handle_of(x), place)
     values, rows, columns = with_descriptor(x) do descriptor
@@ -88,7 +91,8 @@ function DavitSparseArray{Tv,Ti}(
 end
 
 function DavitSparseArray(source::AbstractArray; options...)
-    return DavitSparseArray{eltype(source),eltype(wrap_sparse(source).rows)}(source; options...)
+    Ti = with_sparse(x -> eltype(x.rows), source)
+    return DavitSparseArray{eltype(source),Ti}(source; options...)
 end
 
 """
@@ -98,10 +102,11 @@ Throws unless every index is inside the array and the offsets rise; with `sorted
 entries are in order with no repeats. It reads the indices, wherever they are.
 """
 function validate(source::AbstractArray; sorted::Bool = false)
-    x = wrap_sparse(source)
     flags = sorted ? Raw.DAVIT_SPARSE_CHECK_SORTED : Raw.DAVIT_SPARSE_CHECK_INDICES
-    stream = stream_for(nothing, handle_of(x))
-    return with_descriptor(descriptor -> API.sparse_check(descriptor, flags, stream), x)
+    return with_sparse(source) do x
+        stream = stream_for(nothing, handle_of(x))
+        with_descriptor(descriptor -> API.sparse_check(descriptor, flags, stream), x)
+    end
 end
 
 "The row, column and value of each entry, on the host and counting from 1."

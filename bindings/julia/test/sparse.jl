@@ -30,7 +30,24 @@ host_case("a sparse array on the CPU is not copied") do
     halves = matrix / 2
     narrow = Davit.cpu_device(Float32)(halves)
     @test narrow isa SparseMatrixCSC{Float32,Int}
-    @test narrow == halves && narrow.rowval === halves.rowval
+    @test narrow == halves
+end
+
+host_case("a narrowed sparse array takes new entries without harm to its source") do
+    for source in (sample_matrix() / 2, sparsevec([4], [1.5], 9))
+        before, narrow = copy(source), Davit.cpu_device(Float32)(source)
+        narrow[2] = 1
+        @test findnz(source) == findnz(before) && nnz(narrow) == nnz(before) + 1
+    end
+end
+
+device_case("a sparse array can still grow after it is checked or copied") do device
+    for use in (Davit.validate, DavitSparseArray, device)
+        matrix = sample_matrix()
+        use(matrix)
+        matrix[:, 1] = [1, 2, 3]
+        @test matrix == [1 5 0; 2 0 0; 3 0 7]
+    end
 end
 
 device_case("wide indices are kept, and narrowing them is checked") do device
