@@ -47,11 +47,15 @@ thread for each of `elements`. It is ordered with all other work on its arrays.
 
 | Argument | Parameter |
 |:--|:--|
-| A contiguous `DavitArray` | A pointer. Pass [`readonly`](@ref)`(x)` if the kernel only reads. |
+| A contiguous array or view | A pointer. Pass [`readonly`](@ref)`(x)` if the kernel only reads. |
 | [`Strided`](@ref)`(x)` | A pointer to the first element of any layout |
-| `Int`, `Float64` | An integer or a float of any width that holds the value |
+| `Int` | An integer of any width that holds the value |
+| `Float64` | A `float` or a `double` |
 | [`Draws`](@ref)`(rng, T, count)` | A `davit::Random` |
 | Any other `isbits` value | Exactly that type |
+
+A number takes its parameter's width but not its kind, which the driver does not tell. Write `1.0`
+for a `float`: `1` would arrive as an integer's bits, with no error.
 
 The number and sizes of the arguments are checked. What the kernel does with an address is not.
 """
@@ -75,6 +79,8 @@ Base.show(io::IO, kernel::Kernel) = print(io, "Kernel(", repr(kernel.name), ")")
 struct Strided{A<:DavitArray}
     array::A
 end
+
+Strided(x::WrappedDavitArray) = Strided(wrap(x))
 
 """
     Draws(rng, T, count)
@@ -103,6 +109,7 @@ end
 
 # What a launch keeps alive for an argument: for a struct, a box whose address it can pass.
 held(value::Union{DavitArray,Strided,Draws,Bool,LibraryInteger,RealFloat}) = value
+held(x::WrappedDavitArray) = wrap(x)
 
 function held(value)
     isbits(value) && !(value isa AbstractRange || sizeof(value) == 0) && return Ref(value)

@@ -84,6 +84,37 @@ device_case("strided copies give what Base gives"; kernels = true) do device
     @test copyto!(Matrix{Any}(undef, 4, 5), x) == host
 end
 
+device_case("Base's views of an array are written to as the array is") do device
+    # A view that moves with its parent is remade like this.
+    wrappers = (x -> SubArray(x, (2:3, 5:-2:1)), transpose, x -> PermutedDimsArray(x, (2, 1)))
+    generator(x) = DavitRNG(1; device = get_device(x))
+    writes = (
+        x -> fill!(x, 7),
+        x -> x .= 8,
+        x -> x .= -numbered(Float64, size(x, 1)),
+        x -> copyto!(x, -numbered(Float64, size(x)...)),
+        x -> copyto!(x, Int32[-1, -2, -3]),
+        x -> copyto!(x, 2, [-1.0, -2, -3], 2, 2),
+        x -> rand!(generator(x), x),
+        x -> randn!(generator(x), x),
+        x -> rand!(generator(x), x, [-1, -5]),
+        x -> rand!(MersenneTwister(1), x),
+        x -> randn!(Xoshiro(1), x),
+    )
+    for wrapper in wrappers, write! in writes
+        host = numbered(Float64, 4, 5)
+        x = DavitArray(host)
+        part = wrapper(x)
+        @test write!(part) === part
+        wrapper(host) .= write!(Array(wrapper(host)))
+        IS_STAND_IN || @test x == host
+    end
+    x = Davit.zeros(Int32, 4)
+    part = copyto!(SubArray(x, (2:3,)), DavitArray(Int32[5, 6]))
+    @test x == [0, 5, 6, 0] && Davit.borrow(identity, part) == pointer(x) + 4
+    @test Davit.context(part) == Davit.context(x)
+end
+
 device_case("conversions follow the library's rules"; kernels = true) do device
     x = DavitArray(Float32[NaN, Inf, -1, 300, 2.7])
     @test DavitArray{UInt8}(x) == [0, 255, 0, 255, 2]
@@ -142,6 +173,8 @@ gpu_case("pinned and managed memory are reached from both sides") do gpu
     @test x == [1, 2, 3] && unsafe_wrap(Array, pinned) == [9, 2, 3]
     @test Davit.memory_kind(similar(pinned)) == :pinned && Davit.memory_kind(gpu(pinned)) == :device
     @test DavitArray(x; memory = :managed)[3] == 3
+    Davit.copy_async!(SubArray(x, (2:3,)), SubArray(pinned, (1:2,)))
+    @test x == [1, 9, 2]
 end
 
 device_case("arrays are shown, copied and serialized by value") do device

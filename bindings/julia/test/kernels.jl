@@ -64,6 +64,18 @@ gpu_case("a launch passes arrays, numbers and structs") do gpu
     @test parameter.((Int32, Affine, Float32, Int16), 3:6) == [3, Affine(2, 10), 0.5, 2]
 end
 
+gpu_case("a launch takes views that moved with their parents") do gpu
+    input, output = numbered(Float32, 2, 3), zeros(Float32, 5)
+    moved = gpu((; input, output, row = view(input, 1, :), part = view(output, 2:4)))
+    affine = test_kernels(gpu)["affine<float>"]
+    launch(row) = affine(moved.part, row, 3, Affine(2, 10), 0.5, Int16(2); threads = 3)
+    @test code_of(() -> launch(Davit.readonly(moved.row))) == :invalid_argument
+    launch(Davit.Strided(moved.row))
+    IS_STAND_IN || return @test moved.output == [0, 112.5, 116.5, 120.5, 0]
+    addresses = reinterpret(Ptr{Float32}, vec(last(last_launch())[1:8, 1:2]))
+    @test addresses == [pointer(moved.output) + 4, pointer(moved.input)]
+end
+
 gpu_case("a kernel's random numbers follow the scalar draws before it") do gpu
     rng, same = DavitRNG(5; device = gpu), DavitRNG(5; device = CPU)
     output = DavitArray{Float64}(undef, 7; device = gpu)

@@ -127,6 +127,9 @@ device_case("the default generator is one stream for all who hold it"; kernels =
     one, other = Davit.default_device_rng(device), Davit.default_device_rng(device)
     drawn = [rand(one, Float32); rand(other, Float32); Array(Davit.rand(2)); rand(one, Float32)]
     @test drawn == expected
+    same, x = copy(one), DavitArray{Float32}(undef, 2, 3)
+    @test Array(rand!(x')) == rand(same, Float32, 3, 2)
+    @test Array(randn!(x')) == randn(same, Float32, 3, 2)
 end
 
 device_case("a shard is its block of the whole draw"; kernels = true) do device

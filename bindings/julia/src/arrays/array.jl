@@ -35,11 +35,13 @@ const DavitVector{T} = DavitArray{T,1}
 "A `DavitArray` with two axes."
 const DavitMatrix{T} = DavitArray{T,2}
 
+const PermutedDavitArray = PermutedDimsArray{<:Any,<:Any,<:Any,<:Any,<:DavitArray}
+
 "Base's lazy views of a `DavitArray` that are strided, and so reach the library with no copy."
 const WrappedDavitArray = Union{
     Transpose{<:Number,<:DavitArray},
     Adjoint{<:Real,<:DavitArray},
-    PermutedDimsArray{<:Any,<:Any,<:Any,<:Any,<:DavitArray},
+    PermutedDavitArray,
     SubArray{<:Any,<:Any,<:DavitArray,<:Tuple{Vararg{Union{Int,AbstractRange{Int}}}}},
 }
 const AnyDavitArray = Union{DavitArray,WrappedDavitArray}

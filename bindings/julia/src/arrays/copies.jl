@@ -78,14 +78,15 @@ end
 
 copy_all!(destination, source) = copy_between!(destination, 1, source, 1, length(source))
 
-const HostDestination = Union{Array,SubArray{<:Any,<:Any,<:Array}}
+const HostDestination = Union{HostArray,SubArray{<:Any,<:Any,<:HostArray}}
 
 # To take any array would be ambiguous with every package that copies its own to any array.
-const BaseArray = Union{Array,BitArray,AbstractRange,Base.ReshapedArray,Base.ReinterpretArray}
+const BaseArray = Union{HostArray,BitArray,AbstractRange,Base.ReshapedArray,Base.ReinterpretArray}
 const BaseView = Union{SubArray,Transposed,PermutedDimsArray}
+const KnownArray = Union{DavitArray,BaseArray,BaseView}
 
 for (D, S) in (
-    (DavitArray, Union{DavitArray,BaseArray,BaseView}),
+    (AnyDavitArray, KnownArray),
     (HostDestination, DavitArray),
     (HostDestination, WrappedDavitArray),
 )
@@ -98,6 +99,9 @@ for (D, S) in (
     end
 end
 
+# Base has methods of its own for this destination, which would be ambiguous with those.
+Base.copyto!(destination::PermutedDavitArray, source::KnownArray) = copy_all!(destination, source)
+
 function Base.copyto!(
     destination::HostDestination,
     source::Base.ReshapedArray{<:Any,<:Any,<:DavitArray},
@@ -108,8 +112,9 @@ end
 const Assignment = Broadcast.Broadcasted{Nothing,<:Any,typeof(identity),<:Tuple{AbstractArray}}
 
 # x .= y
-function Base.copyto!(destination::DavitArray{T}, assignment::Assignment) where {T}
-    with_view(source -> assign!(destination, source), readable(T, only(assignment.args)))
+function Base.copyto!(destination::AnyDavitArray, assignment::Assignment)
+    source = readable(eltype(destination), only(assignment.args))
+    with_view(target -> with_view(origin -> assign!(target, origin), source), destination)
     return destination
 end
 
@@ -119,9 +124,9 @@ end
 Copies between pinned and GPU memory without waiting. Davit's later work on either array waits for
 the copy; other code must `synchronize` before it touches the pinned one.
 """
-function copy_async!(destination::DavitArray, source::DavitArray)
+function copy_async!(destination::AnyDavitArray, source::AnyDavitArray)
     check_converts(eltype(source), eltype(destination))
-    copy_tensor!(destination.handle, source.handle, Raw.DAVIT_COPY_NON_BLOCKING)
+    copy_tensor!(handle_of(destination), handle_of(source), Raw.DAVIT_COPY_NON_BLOCKING)
     return destination
 end
 
@@ -130,6 +135,8 @@ function Base.fill!(x::DavitArray{T}, value) where {T}
     API.tensor_fill(x.handle, Ref{T}(value), dtype(T), stream_for(nothing, x.handle))
     return x
 end
+
+Base.fill!(x::WrappedDavitArray, value) = (with_view(target -> fill!(target, value), x); x)
 
 function DavitArray{T,N}(
     source::AbstractArray{<:Any,N};

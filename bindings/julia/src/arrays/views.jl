@@ -22,6 +22,7 @@ end
 
 "A view that cannot be written to, by Davit or by a library that heeds DLPack's flag."
 readonly(x::DavitArray) = as_strided(x, size(x), strides(x); readonly = true)
+readonly(x::WrappedDavitArray) = with_view(readonly, x)
 
 "A view that repeats an array to the size `dims`, as broadcasting would."
 function broadcast_to(x::DavitArray{T}, dims::NTuple{N,Integer}) where {T,N}

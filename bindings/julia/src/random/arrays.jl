@@ -85,17 +85,17 @@ function library_draw(::SamplerType{T}, ::Type{T}) where {T<:DrawnComplex}
 end
 
 "Calls `fill` on an `Array` like `x`, and copies that to `x`."
-on_host!(fill, x::DavitArray) = copyto!(x, fill(Array{eltype(x)}(undef, size(x))))
+on_host!(fill, x::AnyDavitArray) = copyto!(x, fill(Array{eltype(x)}(undef, size(x))))
 
 function draw_each!(draw, x::AbstractArray)
-    x isa DavitArray && return on_host!(values -> draw_each!(draw, values), x)
+    x isa AnyDavitArray && return on_host!(values -> draw_each!(draw, values), x)
     for index in eachindex(x)
         x[index] = draw()
     end
     return x
 end
 
-for A in (DavitArray, StridedArray)
+for A in (AnyDavitArray, StridedArray)
     @eval function Random.rand!(rng::DavitRNG, x::$A, sampler::Sampler)
         draw = library_draw(sampler, eltype(x))
         draw !== nothing && can_wrap(x) || return draw_each!(() -> Base.rand(rng, sampler), x)
@@ -103,7 +103,8 @@ for A in (DavitArray, StridedArray)
         return x
     end
 
-    @eval function Random.randn!(rng::DavitRNG, x::$A{T}) where {T}
+    @eval function Random.randn!(rng::DavitRNG, x::$A)
+        T = eltype(x)
         T <: RealFloat && can_wrap(x) && return normal!(rng, x)
         T <: DrawnComplex && can_wrap(x) || return draw_each!(() -> Base.randn(rng, T), x)
         with_parts(parts -> normal!(rng, parts; std = sqrt(0.5)), x)
@@ -112,7 +113,7 @@ for A in (DavitArray, StridedArray)
 end
 
 # Any other generator draws on the host.
-function Random.rand!(rng::AbstractRNG, x::DavitArray, sampler::Sampler)
+function Random.rand!(rng::AbstractRNG, x::AnyDavitArray, sampler::Sampler)
     return on_host!(values -> rand!(rng, values, sampler), x)
 end
 
@@ -120,19 +121,19 @@ end
 for R in unique((MersenneTwister, typeof(Random.GLOBAL_RNG)))
     @eval function Random.rand!(
         rng::$R,
-        x::DavitArray{Float64},
+        x::$(typeintersect(AnyDavitArray, AbstractArray{Float64})),
         sampler::SamplerTrivial{<:Random.FloatInterval{Float64}},
     )
         return on_host!(values -> rand!(rng, values, sampler), x)
     end
 end
 
-Random.randn!(rng::AbstractRNG, x::DavitArray) = on_host!(values -> randn!(rng, values), x)
-Random.randexp!(rng::AbstractRNG, x::DavitArray) = on_host!(values -> randexp!(rng, values), x)
+Random.randn!(rng::AbstractRNG, x::AnyDavitArray) = on_host!(values -> randn!(rng, values), x)
+Random.randexp!(rng::AbstractRNG, x::AnyDavitArray) = on_host!(values -> randexp!(rng, values), x)
 
-Random.rand!(x::DavitArray) = rand!(default_device_rng(x), x)
-Random.rand!(x::DavitArray, range::AbstractRange) = rand!(default_device_rng(x), x, range)
-Random.randn!(x::DavitArray) = randn!(default_device_rng(x), x)
+Random.rand!(x::AnyDavitArray) = rand!(default_device_rng(x), x)
+Random.rand!(x::AnyDavitArray, range::AbstractRange) = rand!(default_device_rng(x), x, range)
+Random.randn!(x::AnyDavitArray) = randn!(default_device_rng(x), x)
 
 "An array for a generator's home: a `DavitArray` on a GPU, if that can hold the type."
 function array_for(rng::DavitRNG, ::Type{T}, dims::Dims) where {T}
