@@ -126,6 +126,38 @@ gpu_case("a view moves only what it shows") do gpu
     @test back isa Matrix{Int32} && back[:, end] == data[:, end]
 end
 
+device_case("a view of an array of arrays stands for its own elements alone") do device
+    samples = Any[[1], [2], DavitArray([3]), DavitArray([4])]
+    # A walk that reaches this throws.
+    push!(samples, samples)
+    on_host, on_device = Iterators.partition(samples, 2)
+    @test get_device(on_host) == CPU && get_device(on_device) == device
+    moved = device((; on_host, tied = samples[2]))
+    @test moved.on_host == [[1], [2]] && get_device(moved) == device
+    @test moved.on_host[2] === moved.tied && device(on_device) === on_device
+    @test_throws "cycle: x[2][5] is x[2]" device(view(samples, [1, 5]))
+    Davit.unsafe_free!(view(samples, 3:3))
+    @test Davit.isfreed(samples[3]) && samples[4] == [4]
+end
+
+host_case("views of grids of arrays, of slices and of wrappers keep their values") do
+    narrowing, grid = Davit.cpu_device(Float32), [[1.0i, j] for i in 1:3, j in 1:3]
+    for part in (view(grid, 2:3, 1:2), view(eachcol(numbered(Float64, 2, 4)), 2:3))
+        @test narrowing(part)::Array{Vector{Float32}} == part
+    end
+    @test narrowing(view(Diagonal([1.0, 2]), :, 2))::SubArray{Float32} == [0, 2]
+end
+
+device_case("a Memory moves as a vector does") do device
+    need(VERSION >= v"1.11", "Julia 1.10 has no Memory")
+    memory = copyto!(Memory{Float32}(undef, 3), 1:3)
+    moved = device((; memory))
+    @test get_device(memory) == CPU && get_device(moved) == device
+    @test Array(moved.memory) == [1, 2, 3] && pointer(Davit.wrap(memory)) == pointer(memory)
+    @test copyto!(memory, DavitArray(Float32[4, 5, 6])) == [4, 5, 6]
+    @test copyto!(Davit.zeros(3), memory) == [4, 5, 6]
+end
+
 gpu_case("small arrays cross in shared transfers") do gpu
     need(IS_STAND_IN, "only the stand-in driver counts calls")
     arrays = [fill(Float32(i), 100) for i in 1:200]

@@ -24,7 +24,6 @@ function batch_stream(place::Handle, sources::Vector{Handle})
     return is_one_context ? stream_for(nothing, first(sources)) : NO_HANDLE
 end
 
-temporary_handle(x::AbstractArray) = shared_view(x, false).handle
 movable(x::AbstractArray) = readable(eltype(x), x)
 
 function arrived(::AbstractArray{T,N}, handle::Handle, ::AbstractDevice{F}) where {T,N,F}
@@ -34,20 +33,13 @@ end
 function transfer!(nodes::Vector{Node}, device::AbstractDevice, type::UInt32, flags::UInt32)
     isempty(nodes) && return nothing
     place, sources = place_for(device), Any[movable(node.value) for node in nodes]
-    GC.@preserve sources begin
-        views = Handle[temporary_handle(x) for x in sources]
-        try
-            stream, memory = batch_stream(place, views), Raw.DAVIT_MEMORY_DEFAULT
-            flags |= Raw.DAVIT_COPY_ALWAYS
-            results = API.tensor_to_batch(views, place, memory, type, flags, stream)
-            for index in eachindex(nodes)
-                nodes[index].result = arrived(sources[index], results[index], device)
-            end
-        finally
-            for index in eachindex(views)
-                sources[index] isa DavitArray || release!(views[index])
-            end
-        end
+    results = with_views(sources) do views
+        handles = API.as_handles(views)
+        stream, memory = batch_stream(place, handles), Raw.DAVIT_MEMORY_DEFAULT
+        API.tensor_to_batch(handles, place, memory, type, flags | Raw.DAVIT_COPY_ALWAYS, stream)
+    end
+    for index in eachindex(nodes)
+        nodes[index].result = arrived(sources[index], results[index], device)
     end
 end
 
@@ -91,7 +83,7 @@ end
 
 "The node of a view's parent, if the structure holds that too. The view is then remade around it."
 function parent_node(walk::Walk, node::Node)
-    node.value isa SubArray || return nothing
+    node.value isa SubArray && follows_parent(node.value) || return nothing
     found = get(walk.seen, address_of(Any[parent(node.value)], 1), nothing)
     return found !== nothing && is_dense(found.value) ? found : nothing
 end

@@ -18,27 +18,30 @@ isleaf(::DavitRNG) = false
 "Whether a value is an array of plain elements, which moves as one piece."
 is_dense(@nospecialize(x)) = false
 is_dense(::Union{DavitArray,BitArray}) = true
-is_dense(x::Array) = is_storable(eltype(x))
+is_dense(x::HostArray) = is_storable(eltype(x))
 is_dense(x::SubArray) = is_dense(parent(x)) || can_wrap(parent(x))
 
 function is_dense(x::Union{Base.ReshapedArray,Base.ReinterpretArray})
     return is_storable(eltype(x)) && is_dense(parent(x))
 end
 
-# Their fields are only their workings.
-const Container = @static VERSION >= v"1.11" ? Union{Array,Memory} : Array
+# Their fields are only their workings, or hold more than they show.
+const Container = Union{HostArray,SubArray}
+
+"Whether an array is a view of plain elements, which is remade around its parent."
+follows_parent(x::Container) = x isa SubArray && is_storable(eltype(x))
 
 defined_fields(@nospecialize(x)) = Int[i for i in 1:nfields(x) if isdefined(x, i)]
-assigned_indices(x::AbstractArray) = Int[i for i in eachindex(x) if isassigned(x, i)]
+assigned_indices(x::AbstractArray) = Int[i for i in 1:length(x) if isassigned(x, i)]
 is_table(x::AbstractDict) = ismutable(x)
 
 "The values that a value holds."
 children(@nospecialize(x)) = Any[getfield(x, i) for i in defined_fields(x)]
 children(x::AbstractDict) = is_table(x) ? collect(Any, values(x)) : @invoke children(x::Any)
-children(x::SubArray) = Any[parent(x)]
 children(x::DavitSparseArray) = components(x)
 
 function children(x::Container)
+    follows_parent(x) && return Any[parent(x)]
     eltype(x) <: Union{Number,AbstractString,Missing,Nothing} && return Any[]
     return Any[x[i] for i in assigned_indices(x)]
 end
@@ -46,8 +49,11 @@ end
 "How to write the step from a value to one of its [`children`](@ref)."
 step_to(@nospecialize(x), child::Int) = ".$(fieldname(typeof(x), defined_fields(x)[child]))"
 step_to(::Tuple, child::Int) = "[$child]"
-step_to(x::Container, child::Int) = "[$(assigned_indices(x)[child])]"
 step_to(::DavitSparseArray, child::Int) = (".values", ".rows", ".columns")[child]
+
+function step_to(x::Container, child::Int)
+    return follows_parent(x) ? ".parent" : "[$(assigned_indices(x)[child])]"
+end
 
 function step_to(x::AbstractDict, child::Int)
     return is_table(x) ? "[$(repr(collect(keys(x))[child]))]" : @invoke step_to(x::Any, child::Int)
@@ -62,9 +68,9 @@ end
 "A value like `x` whose [`children`](@ref) are `parts`."
 rebuild(::Tuple, parts::Vector{Any}) = Tuple(parts)
 rebuild(x::NamedTuple, parts::Vector{Any}) = NamedTuple{keys(x)}(Tuple(parts))
-rebuild(x::SubArray, parts::Vector{Any}) = SubArray(only(parts), x.indices)
 
 function rebuild(x::Container, parts::Vector{Any})
+    follows_parent(x) && return SubArray(only(parts), x.indices)
     result = similar(x, holding(eltype(x), parts))
     foreach((index, part) -> result[index] = part, assigned_indices(x), parts)
     return result
