@@ -35,6 +35,20 @@ device_case("running out of memory collects garbage and retries") do device
     end
 end
 
+host_case("a retry outlasts finalizers that end after the collection") do
+    Davit.Context(CPU) do context
+        Davit.set_memory_limit!(context; total = 2^20)
+        held, attempts = DavitArray{UInt8}(undef, 2^20; device = context), 0
+        function allocate()
+            (attempts += 1) == 4 && Davit.unsafe_free!(held)
+            place, tensor = UInt64(context.handle.value), Ref{UInt64}()
+            return Raw.davit_tensor_create(place, 0, Raw.DAVIT_UINT8, [2^20], 1, 0, tensor)
+        end
+        Davit.@check_retrying allocate()
+        @test attempts == 4 && in_use(context) == 2^20
+    end
+end
+
 device_case("dead arrays are collected long before memory runs out") do device
     Davit.Context(device) do context
         total = Davit.total_memory(device)

@@ -31,9 +31,10 @@ end
 # collected.
 @noinline function recover(failure::Ptr{Raw.davit_error}, attempt::Int)
     is_short = Raw.davit_error_code(failure) == Raw.DAVIT_ERROR_OUT_OF_MEMORY
-    is_short && attempt <= 2 || throw_failure(failure)
+    is_short && attempt <= 5 || throw_failure(failure)
     Raw.davit_error_free(failure)
-    GC.gc(attempt == 2)
+    # Another thread may have taken the finalizers, and not be through them yet.
+    attempt <= 2 ? GC.gc(attempt == 2) : Libc.systemsleep(0.002 * 4^(attempt - 3))
     return nothing
 end
 
