@@ -14,14 +14,13 @@ bool fits(Wide elements, Dtype dtype) noexcept {
 
 Wide magnitude(int64_t number) noexcept { return number < 0 ? -Wide{number} : Wide{number}; }
 
-Dims row_major_strides(const Dims &shape) {
-  Dims strides(shape.size());
+// Filled in place: moving Dims that were only just written stalls the processor.
+void set_row_major_strides(Layout &layout) noexcept {
   int64_t stride = 1;
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    strides[axis] = stride;
-    stride *= std::max<int64_t>(shape[axis], 1);
+  for (int axis = layout.rank() - 1; axis >= 0; --axis) {
+    layout.strides[axis] = stride;
+    stride *= std::max<int64_t>(layout.shape[axis], 1);
   }
-  return strides;
 }
 
 // Looks for steps along the axes, not all zero, that lead back to the same address.
@@ -89,8 +88,9 @@ Layout Layout::checked(Dtype dtype, Dims shape, const int64_t *strides) {
            " overflows the limit of 63 bits");
   }
 
-  Layout layout{dtype, std::move(shape), {}};
-  layout.strides = row_major_strides(layout.shape);
+  const int rank = shape.size();
+  Layout layout{dtype, std::move(shape), Dims(rank)};
+  set_row_major_strides(layout);
   if (strides == nullptr || layout.count() == 0) return layout;
 
   Wide reach = 1;

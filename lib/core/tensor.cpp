@@ -4,7 +4,7 @@
 
 namespace davit {
 
-Tensor::Tensor(Ref<Storage> storage, Region region, bool is_read_only) noexcept
+Tensor::Tensor(Ref<Storage> storage, Region &&region, bool is_read_only) noexcept
     : Region(std::move(region)), storage(std::move(storage)), is_read_only(is_read_only) {
   if (layout.count() == 0) data = nullptr;
 }

@@ -17,7 +17,7 @@ class Tensor final : public Object, public Region {
 public:
   static constexpr Kind handle_kind = Kind::tensor;
 
-  Tensor(Ref<Storage> storage, Region region, bool is_read_only) noexcept;
+  Tensor(Ref<Storage> storage, Region &&region, bool is_read_only) noexcept;
 
   const Ref<Storage> storage;
   const bool is_read_only;

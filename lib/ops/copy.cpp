@@ -114,7 +114,7 @@ Layout layout_for(const Tensor &source, Dtype dtype, const Request &request) {
 }
 
 Ref<Tensor> another_view(const Tensor &tensor) {
-  return make<Tensor>(tensor.storage, static_cast<const Region &>(tensor), tensor.is_read_only);
+  return make<Tensor>(tensor.storage, Region{tensor.data, tensor.layout}, tensor.is_read_only);
 }
 
 Ref<Tensor> move_tensor(Tensor &source, const Request &request) {

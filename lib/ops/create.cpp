@@ -101,7 +101,7 @@ Home home_like(Tensor &source, Ref<Context> context, davit_memory memory) {
   return {std::move(context), checked};
 }
 
-Ref<Tensor> create_tensor(const Home &home, Layout layout, Queue &queue) {
+Ref<Tensor> create_tensor(const Home &home, Layout &&layout, Queue &queue) {
   const int64_t bytes = layout.byte_count();
   Ref<Block> block = home.context->heap().allocate(home.memory, bytes, queue);
   auto *data = static_cast<std::byte *>(block->address);

@@ -20,7 +20,7 @@ struct Home {
 Home home_like(Tensor &source, Ref<Context> context, davit_memory memory);
 
 // The layout has no gaps and no negative strides.
-Ref<Tensor> create_tensor(const Home &home, Layout layout, Queue &queue);
+Ref<Tensor> create_tensor(const Home &home, Layout &&layout, Queue &queue);
 
 struct ForeignMemory {
   Region region;
