@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 static uint64_t position_of(davit_rng rng) {
   davit_rng_state state = {.struct_size = sizeof state};
@@ -195,6 +196,8 @@ TEST_EACH_GPU(threads_share_a_kernel) {
 
 TEST_IN_FRESH_PROCESS(a_kernel_that_faults_is_reported_and_everything_can_be_released) {
   const davit_device gpu = require_gpu()->device;
+  if (!stand_in() && !getenv("DAVIT_TEST_REAL_FAULT"))
+    skip_because("a real fault can hang other programs' drawing; set DAVIT_TEST_REAL_FAULT");
   const davit_kernel gather = sample_kernel(gpu, "gather");
   const davit_argument null = integer(DAVIT_UINT64, 0);
   assert_ok(LAUNCH(gather, line_of(1, 1), 0, null, null, null));
