@@ -143,10 +143,12 @@ Extent Layout::extent() const noexcept {
 }
 
 bool Layout::is_contiguous() const noexcept {
+  const int64_t *extents = shape.data();
+  const int64_t *steps = strides.data();
   int64_t stride = 1;
   for (int axis = rank() - 1; axis >= 0; --axis) {
-    if (shape[axis] != 1 && strides[axis] != stride) return count() == 0;
-    stride *= shape[axis];
+    if (extents[axis] != 1 && steps[axis] != stride) return count() == 0;
+    stride *= extents[axis];
   }
   return true;
 }

@@ -53,9 +53,7 @@ void Usage::note_freedom(const Queue &queue) noexcept {
   free_writer_.store(may_write ? &queue : nullptr, std::memory_order_relaxed);
 }
 
-Usage::Moment Usage::order(Queue &queue, Access access) {
-  const auto &free_queue = access == Access::read ? free_reader_ : free_writer_;
-  if (free_queue.load(std::memory_order_relaxed) == &queue) return 0;
+Usage::Moment Usage::hold_back(Queue &queue, Access access) {
   Moment now = 0;
   size_t count = 0;
   const auto is_in_the_way = [&](const Use &use) {
@@ -88,8 +86,7 @@ bool Usage::renew(const Queue &queue, uint64_t ticket, Access access, Moment ord
   return true;
 }
 
-void Usage::note(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at) {
-  if (!queue.is_foreign() && renew(queue, stamp.ticket, access, ordered_at)) return;
+void Usage::add(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at) {
   const auto is_replaced = [&](const Use &use) {
     if (use.is_on(queue)) return access == Access::write || use.access == access;
     return access == Access::write && use.noted_at <= ordered_at;

@@ -21,9 +21,15 @@ public:
   using Moment = uint64_t;
 
   // Makes the queue wait for the uses that conflict with `access`. May give too early a moment.
-  Moment order(Queue &queue, Access access);
+  Moment order(Queue &queue, Access access) {
+    const auto &free_queue = access == Access::read ? free_reader_ : free_writer_;
+    return free_queue.load(std::memory_order_relaxed) == &queue ? 0 : hold_back(queue, access);
+  }
   // Notes work just queued. A write stands in for every use that order() saw at `ordered_at`.
-  void note(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at = 0);
+  void note(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at = 0) {
+    if (queue.is_foreign() || !renew(queue, stamp.ticket, access, ordered_at))
+      add(queue, stamp, access, ordered_at);
+  }
   // Blocks until the uses that conflict with `access` are done.
   void wait(Access access);
   bool is_idle(bool counting_arrivals = true);
@@ -55,6 +61,9 @@ private:
     }
   };
 
+  // The long ways of order() and note(), apart so that repeated work on one queue skips them.
+  Moment hold_back(Queue &queue, Access access);
+  void add(Queue &queue, const Stamp &stamp, Access access, Moment ordered_at);
   // Whether the queue has waited for this write already. Under the lock.
   bool is_behind(const Queue &queue, const Use &use) const noexcept;
   // Notes work in place, if all that it replaces is the last of its kind on the same queue.

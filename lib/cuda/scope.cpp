@@ -9,7 +9,7 @@ constinit thread_local const Scope *innermost = nullptr;
 
 } // namespace
 
-Scope::Scope(const Site &site) : site_(site), outer_(innermost) {
+Scope::Scope(const Site &site) : site_(site), innermost_(innermost), outer_(innermost_) {
   require_driver_reachable();
   // Nothing inside a scope leaves another context current.
   CUcontext current = outer_ != nullptr ? outer_->site_.context : nullptr;
@@ -18,13 +18,13 @@ Scope::Scope(const Site &site) : site_(site), outer_(innermost) {
     DAVIT_CUDA(cuCtxPushCurrent, site.context);
     has_pushed_ = true;
   }
-  innermost = this;
+  innermost_ = this;
 }
 
 Scope::~Scope() {
   CUcontext popped = nullptr;
   if (has_pushed_ && is_driver_reachable()) log_failure(pop_current(&popped), "cuCtxPopCurrent");
-  innermost = outer_;
+  innermost_ = outer_;
 }
 
 void Scope::note_fault() noexcept {

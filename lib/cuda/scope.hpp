@@ -25,6 +25,8 @@ public:
 
 private:
   Site site_;
+  // The thread's own, found once: in a shared library each look-up is a call.
+  const Scope *&innermost_;
   const Scope *outer_;
   bool has_pushed_ = false;
 };

@@ -127,7 +127,7 @@ void Arguments::add(const davit_argument &given) {
   ++count_;
 }
 
-int64_t Arguments::take(const davit_argument &given, int64_t parameter_bytes) {
+inline int64_t Arguments::take(const davit_argument &given, int64_t parameter_bytes) {
   Slot &slot = slots_[count_];
   values_[count_] = &slot.value;
   const auto take_value = [&](Value value) {
@@ -149,7 +149,7 @@ int64_t Arguments::take(const davit_argument &given, int64_t parameter_bytes) {
   }
 }
 
-int64_t Arguments::take_tensor(const davit_argument &given) {
+inline int64_t Arguments::take_tensor(const davit_argument &given) {
   Slot &slot = slots_[count_];
   slot.tensor = resolve<Tensor>(given.handle, "handle");
   Tensor &tensor = *slot.tensor;
