@@ -14,8 +14,11 @@
 namespace davit {
 
 class Graphics;
+class PreparedPass;
 class Programs;
 struct DrawPlan;
+struct Pass;
+struct PassLayout;
 
 // Contiguous bytes that cross between the host and a device.
 struct TransferSpan {
@@ -105,6 +108,9 @@ public:
   virtual void copy(const CopyPlan &plan, Queue &queue) = 0;
   virtual void fill(const FillPlan &plan, Queue &queue) = 0;
   virtual void draw(const DrawPlan &plan, Queue &queue) = 0;
+  // May compile, and then blocks. Queues nothing.
+  virtual std::unique_ptr<PreparedPass> prepare(const std::shared_ptr<const Pass> &pass,
+                                                const PassLayout &layout);
 };
 
 // Where the driver says that an address or a raw context belongs.

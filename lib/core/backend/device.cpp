@@ -1,12 +1,18 @@
 #include "core/backend/device.hpp"
 
 #include "core/backend/backend.hpp"
+#include "core/backend/passes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/handles.hpp"
 
 #include <algorithm>
 
 namespace davit {
+
+std::unique_ptr<PreparedPass> Engine::prepare(const std::shared_ptr<const Pass> & /*pass*/,
+                                              const PassLayout & /*layout*/) {
+  fail(DAVIT_ERROR_UNSUPPORTED, "this device runs no formulas");
+}
 
 Device::Device(Backend &backend, int index)
     : backend(backend), index(index),
