@@ -16,6 +16,9 @@ dependencies:
   - polars=1.44.2
   - safetensors=0.8.0
   - opt_einsum=3.4.0
+  - mpmath=1.4.1
+  - numexpr=2.14.2
+  - scikit-learn=1.9.1
   - pip
   # conda-forge's jaxlib needs an older Abseil than its PyTorch does, and its ml_dtypes is old.
   - pip:
