@@ -2,4 +2,5 @@ davit_sources += files(
   'backend.cpp',
 )
 subdir('copy')
+subdir('formula')
 subdir('random')

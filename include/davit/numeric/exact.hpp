@@ -37,12 +37,24 @@ DAVIT_NUMERIC float exact_sqrt(float x) {
   return exact_fma(exact_fma(-root, root, x), exact_multiply(inverse, 0.5F), root);
 }
 DAVIT_NUMERIC float exact_abs(float x) { return fabsf(x); }
+/// For 2^-100 <= |x| <= 2^100. These are the steps of rcp.rn.f32 without its branch for the rest.
+DAVIT_NUMERIC float exact_reciprocal(float x) {
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+  return exact_fma(inverse, exact_fma(-x, inverse, 1.0F), inverse);
+}
+DAVIT_NUMERIC float exact_divide(float a, float b) {
+  asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
 
 DAVIT_NUMERIC double exact_add(double a, double b) { return __dadd_rn(a, b); }
 DAVIT_NUMERIC double exact_multiply(double a, double b) { return __dmul_rn(a, b); }
 DAVIT_NUMERIC double exact_fma(double a, double b, double c) { return __fma_rn(a, b, c); }
 DAVIT_NUMERIC double exact_sqrt(double x) { return __dsqrt_rn(x); }
 DAVIT_NUMERIC double exact_abs(double x) { return fabs(x); }
+DAVIT_NUMERIC double exact_reciprocal(double x) { return __drcp_rn(x); }
+DAVIT_NUMERIC double exact_divide(double a, double b) { return __ddiv_rn(a, b); }
 
 #else
 
@@ -70,6 +82,14 @@ DAVIT_NUMERIC Real exact_add(Real a, Real b) {
 template <class Real>
 DAVIT_NUMERIC Real exact_multiply(Real a, Real b) {
   return opaque(a * b);
+}
+template <class Real>
+DAVIT_NUMERIC Real exact_divide(Real a, Real b) {
+  return opaque(a / opaque(b));
+}
+template <class Real>
+DAVIT_NUMERIC Real exact_reciprocal(Real x) {
+  return exact_divide(Real{} + 1, x);
 }
 
 #if defined(__MINGW32__) && defined(__x86_64__) && !defined(__FMA__)
@@ -131,6 +151,11 @@ struct ScalarMath {
   using Scalar = Float;
   using Real = Float;
   using Bits = Unsigned;
+  /// What a comparison gives.
+  using Mask = bool;
+  static constexpr int lanes = 1;
+  /// Whether there is a `scale(x, n)`, for x 2^n in one step.
+  static constexpr bool has_scale = false;
 
   static DAVIT_NUMERIC Real splat(Scalar value) { return value; }
   static DAVIT_NUMERIC Bits to_bits(Real value) { return bit_cast<Bits>(value); }
@@ -146,6 +171,31 @@ struct ScalarMath {
   static DAVIT_NUMERIC Real fma(Real a, Real b, Real c) { return exact_fma(a, b, c); }
   static DAVIT_NUMERIC Real sqrt(Real x) { return exact_sqrt(x); }
   static DAVIT_NUMERIC Real abs(Real x) { return exact_abs(x); }
+  static DAVIT_NUMERIC bool any(Mask mask) { return mask; }
+  /// `limit` for a NaN. Not for two zeros, which processors order differently.
+  static DAVIT_NUMERIC Real at_most(Real x, Real limit) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof x == 4) return fminf(x, limit);
+#endif
+    return x < limit ? x : limit;
+  }
+  static DAVIT_NUMERIC Real at_least(Real x, Real limit) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof x == 4) return fmaxf(x, limit);
+#endif
+    return x > limit ? x : limit;
+  }
+  /// Keeps a NaN. Neither limit may be zero.
+  static DAVIT_NUMERIC Real clamp(Real x, Real least, Real greatest) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if constexpr (sizeof x == 4) {
+      asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(least));
+      asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(greatest));
+      return x;
+    }
+#endif
+    return exact_clamp<Real>(x, least, greatest);
+  }
 };
 
 using Math32 = ScalarMath<float, u32, i32>;

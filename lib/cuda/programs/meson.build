@@ -1,6 +1,8 @@
 # NVRTC is handed the text of include/davit/numeric, so it needs nothing installed.
 numeric_entries = []
-foreach name : ['convert', 'discrete', 'exact', 'float16', 'float8', 'normal', 'philox', 'portable', 'random', 'uniform']
+numeric_names = ['convert', 'discrete', 'exact', 'float16', 'float8', 'normal', 'philox', 'portable', 'random', 'uniform']
+numeric_names += ['math', 'math/list', 'math/number', 'math/rough']
+foreach name : numeric_names
   header = 'davit/numeric' / name + '.hpp'
   numeric_entries += '{"' + header + '", R"header(' + fs.read('../../../include' / header) + ')header"},'
 endforeach

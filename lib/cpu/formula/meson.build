@@ -1,0 +1,1 @@
+simd_sources += files('function_kernels.cpp')
