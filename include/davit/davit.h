@@ -30,6 +30,7 @@
 #include <davit/dtype.h>
 #include <davit/error.h>
 #include <davit/event.h>
+#include <davit/formula.h>
 #include <davit/graphics.h>
 #include <davit/handle.h>
 #include <davit/kernel.h>

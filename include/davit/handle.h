@@ -33,6 +33,8 @@ typedef uint64_t davit_module;
 typedef uint64_t davit_kernel;
 /** An OpenGL buffer or texture that is registered with a context. */
 typedef uint64_t davit_graphics;
+/** A formula that has been read from its text. */
+typedef uint64_t davit_formula;
 
 /** Names a context by any handle: a device stands for its primary context, and any other handle
  * for the context that it belongs to. 0 leaves the choice to the placement rule: the context of

@@ -576,78 +576,6 @@ function DavitEventGetElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle
 // Errors: no others.
 function DavitEventGetRaw(AEvent: TDavitEventHandle): Pointer;
 
-// The primary context of the GPU that drives this thread's current OpenGL context.
-// Ownership: the caller releases the handle. Ordering: makes nothing current.
-// Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of the
-// GPUs drives.
-function DavitGLGetContext: TDavitContextHandle;
-
-// Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
-// Ownership: the caller unregisters the resource before deleting the buffer. One that is only
-// released, which any thread may do, stays registered (and mapped) until its tensors have gone and
-// a thread with an OpenGL context next registers, synchronizes or trims in its context.
-// Ordering: may wait for OpenGL and for the GPU.
-// Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once; OUT_OF_MEMORY,
-// which is all that the driver says, if it has no storage.
-// APlace: 0 is the context of davit_gl_get_context, even inside a push.
-// ABuffer: Its name, from glGenBuffers.
-// AFlags: davit_graphics_flags.
-function DavitGLRegisterBuffer(APlace: TDavitPlaceHandle; ABuffer: UInt32;
-  AFlags: TDavitGraphicsFlags): TDavitGraphicsHandle;
-
-// Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
-// channels are stored as four, and so are copied as four.
-// Ownership and ordering: as davit_gl_register_buffer.
-// Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture; CAPTURING.
-// APlace: 0 is the context of davit_gl_get_context, even inside a push.
-// ATexture: Its name, from glGenTextures.
-// ATarget: GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_RENDERBUFFER. 0 is GL_TEXTURE_2D.
-function DavitGLRegisterTexture(APlace: TDavitPlaceHandle; ATexture: UInt32;
-  ATarget: UInt32): TDavitGraphicsHandle;
-
-// Describes a resource.
-// Ownership: none passes. Ordering: none. Errors: no others.
-function DavitGraphicsGetInfo(AResource: TDavitGraphicsHandle): TDavitGraphicsInfo;
-
-// Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit. OpenGL
-// must leave the buffer alone until it is unmapped.
-// Ownership: the tensor and its views go stale at the unmap, and then need no release.
-// Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
-// Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
-// narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
-function DavitGraphicsMap(AResource: TDavitGraphicsHandle; ADType: TDavitDType;
-  AStream: TDavitStreamHandle): TDavitTensorHandle;
-
-// Gives a buffer back to OpenGL.
-// Ownership: makes the handles of its tensor and of all views of that stale.
-// Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all that
-// `stream` now holds. After an export whose work Davit cannot see, they follow all work in the
-// context, and a graph capture under way in it is ruined.
-// Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
-// memory, and then it stays mapped; the same, but with its tensors already stale, while a call on
-// another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
-procedure DavitGraphicsUnmap(AResource: TDavitGraphicsHandle; AStream: TDavitStreamHandle);
-
-// Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
-// shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row 0.
-// Ownership: none passes.
-// Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
-// tensor, and between the OpenGL commands issued before and after the call.
-// Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH; CAPTURING.
-procedure DavitGraphicsWriteTexture(AResource: TDavitGraphicsHandle; ASource: TDavitTensorHandle;
-  AStream: TDavitStreamHandle);
-
-// Copies a texture into a tensor of any layout and device.
-// Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in host
-// memory. Errors: those, and READ_ONLY.
-procedure DavitGraphicsReadTexture(AResource: TDavitGraphicsHandle;
-  ADestination: TDavitTensorHandle; AStream: TDavitStreamHandle);
-
-// Unregisters a resource now, first unmapping it on the default stream if it is mapped.
-// Ownership: takes the handle. If the call fails, the resource counts as released.
-// Ordering: may wait for the resource's work. Errors: those of davit_graphics_unmap.
-procedure DavitGraphicsUnregister(AResource: TDavitGraphicsHandle);
-
 // Creates a generator at position 0.
 // Ownership: the caller releases it. Ordering: none. Errors: those of davit_context_of.
 // APlace: Its home: the context that it stands for as a place.
@@ -744,6 +672,128 @@ procedure DavitRngIntegers(ARng: TDavitRngHandle; ATensor: TDavitTensorHandle; A
 // Errors: those, and INVALID_ARGUMENT if the probability is outside [0, 1].
 procedure DavitRngBernoulli(ARng: TDavitRngHandle; ATensor: TDavitTensorHandle;
   AProbability: Double; AShard: PDavitShard; AStream: TDavitStreamHandle);
+
+// Reads a formula from UTF-8 text. Recent texts are cached with all that was compiled for them, so
+// a formula may be created for each call.
+// Ownership: the caller releases it. It runs in any context, and as a place it is the CPU.
+// Ordering: none. Opens no driver.
+// Errors: INVALID_ARGUMENT for a mistake in the text, with its line and column; LIMIT for a text
+// that is too long or too deeply nested.
+function DavitFormulaCreate(const AText: string): TDavitFormulaHandle;
+
+// Counts a formula's arguments and results.
+// Ownership: none passes. Ordering: none. Errors: no others.
+function DavitFormulaGetInfo(AFormula: TDavitFormulaHandle): TDavitFormulaInfo;
+
+// Describes an argument. They are in the order of their first use.
+// Ownership: the name lives as long as the handle. Ordering: none.
+// Errors: OUT_OF_RANGE for the index.
+procedure DavitFormulaGetArgument(AFormula: TDavitFormulaHandle; AIndex: Int32; out AName: string;
+  out AFlags: UInt32);
+
+// Describes the tensor that result `index` of a call would be written to, with no address and no
+// storage.
+// Ownership: none passes. Ordering: runs and allocates nothing, and moves no generator.
+// Errors: OUT_OF_RANGE for the index; those of davit_formula_run that need no element's value.
+function DavitFormulaDescribe(AFormula: TDavitFormulaHandle; const ACall: TDavitFormulaCall;
+  AIndex: Int32): TDavitTensorInfo;
+
+// Runs a formula. New results are row-major. A result broadcasts to its `out`, and converts to that
+// dtype as a copy would. An `out` may overlap the arguments in any way, but no other `out`.
+// Ownership: the caller releases each new result.
+// Ordering: on the call's stream, after Davit's earlier work on its tensors. The first call with
+// new types or layouts may compile. It waits for its own work only if it has coordinates, or
+// parameters of an integer draw, that cannot be shown beforehand to be valid.
+// Errors: INVALID_ARGUMENT for a missing or unknown argument, or for types, shapes or numbers that
+// do not suit the text, with the line and column; UNSUPPORTED for a complex or packed dtype;
+// READ_ONLY; CONTEXT_MISMATCH; LIMIT; OUT_OF_RANGE for an axis, a shard or a coordinate, or if a
+// position would wrap. A failed call leaves its generators as they were. So it does each `out`,
+// unless the failure is in an element's value.
+// AResults: For each result a new tensor, or 0 if it went to an `out`.
+procedure DavitFormulaRun(AFormula: TDavitFormulaHandle; const ACall: TDavitFormulaCall;
+  var AResults: array of TDavitTensorHandle);
+
+// Takes elements along an axis, bit for bit, as NumPy's take does: the indices' axes replace that
+// one. An index may count from the end, and so may the axis.
+// Ownership: the caller releases a new result.
+// Ordering: as davit_formula_run, so it waits unless the indices' type cannot leave the axis.
+// Errors: OUT_OF_RANGE for the axis or an index; INVALID_ARGUMENT if the indices are no integers or
+// `out` has another shape or dtype; UNSUPPORTED for a packed dtype; READ_ONLY; CONTEXT_MISMATCH.
+// AOut: Where to write, or 0 for a new row-major tensor.
+function DavitTensorTake(ATensor: TDavitTensorHandle; AIndices: TDavitTensorHandle; AAxis: Int32;
+  AOut: TDavitTensorHandle; AStream: TDavitStreamHandle): TDavitTensorHandle;
+
+// The primary context of the GPU that drives this thread's current OpenGL context.
+// Ownership: the caller releases the handle. Ordering: makes nothing current.
+// Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of the
+// GPUs drives.
+function DavitGLGetContext: TDavitContextHandle;
+
+// Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
+// Ownership: the caller unregisters the resource before deleting the buffer. One that is only
+// released, which any thread may do, stays registered (and mapped) until its tensors have gone and
+// a thread with an OpenGL context next registers, synchronizes or trims in its context.
+// Ordering: may wait for OpenGL and for the GPU.
+// Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once; OUT_OF_MEMORY,
+// which is all that the driver says, if it has no storage.
+// APlace: 0 is the context of davit_gl_get_context, even inside a push.
+// ABuffer: Its name, from glGenBuffers.
+// AFlags: davit_graphics_flags.
+function DavitGLRegisterBuffer(APlace: TDavitPlaceHandle; ABuffer: UInt32;
+  AFlags: TDavitGraphicsFlags): TDavitGraphicsHandle;
+
+// Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
+// channels are stored as four, and so are copied as four.
+// Ownership and ordering: as davit_gl_register_buffer.
+// Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture; CAPTURING.
+// APlace: 0 is the context of davit_gl_get_context, even inside a push.
+// ATexture: Its name, from glGenTextures.
+// ATarget: GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_RENDERBUFFER. 0 is GL_TEXTURE_2D.
+function DavitGLRegisterTexture(APlace: TDavitPlaceHandle; ATexture: UInt32;
+  ATarget: UInt32): TDavitGraphicsHandle;
+
+// Describes a resource.
+// Ownership: none passes. Ordering: none. Errors: no others.
+function DavitGraphicsGetInfo(AResource: TDavitGraphicsHandle): TDavitGraphicsInfo;
+
+// Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit. OpenGL
+// must leave the buffer alone until it is unmapped.
+// Ownership: the tensor and its views go stale at the unmap, and then need no release.
+// Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
+// Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
+// narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
+function DavitGraphicsMap(AResource: TDavitGraphicsHandle; ADType: TDavitDType;
+  AStream: TDavitStreamHandle): TDavitTensorHandle;
+
+// Gives a buffer back to OpenGL.
+// Ownership: makes the handles of its tensor and of all views of that stale.
+// Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all that
+// `stream` now holds. After an export whose work Davit cannot see, they follow all work in the
+// context, and a graph capture under way in it is ruined.
+// Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
+// memory, and then it stays mapped; the same, but with its tensors already stale, while a call on
+// another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
+procedure DavitGraphicsUnmap(AResource: TDavitGraphicsHandle; AStream: TDavitStreamHandle);
+
+// Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
+// shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row 0.
+// Ownership: none passes.
+// Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
+// tensor, and between the OpenGL commands issued before and after the call.
+// Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH; CAPTURING.
+procedure DavitGraphicsWriteTexture(AResource: TDavitGraphicsHandle; ASource: TDavitTensorHandle;
+  AStream: TDavitStreamHandle);
+
+// Copies a texture into a tensor of any layout and device.
+// Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in host
+// memory. Errors: those, and READ_ONLY.
+procedure DavitGraphicsReadTexture(AResource: TDavitGraphicsHandle;
+  ADestination: TDavitTensorHandle; AStream: TDavitStreamHandle);
+
+// Unregisters a resource now, first unmapping it on the default stream if it is mapped.
+// Ownership: takes the handle. If the call fails, the resource counts as released.
+// Ordering: may wait for the resource's work. Errors: those of davit_graphics_unmap.
+procedure DavitGraphicsUnregister(AResource: TDavitGraphicsHandle);
 
 // Compiles CUDA C++ for a context's GPU with NVRTC, and loads it there. The source may include
 // <davit/numeric/random.hpp> and the other headers of that folder.
@@ -1558,67 +1608,6 @@ begin
   DavitCheck(davit_event_get_raw(AEvent, @Result));
 end;
 
-function DavitGLGetContext: TDavitContextHandle;
-begin
-  DavitLoad;
-  DavitCheck(davit_gl_get_context(@Result));
-end;
-
-function DavitGLRegisterBuffer(APlace: TDavitPlaceHandle; ABuffer: UInt32;
-  AFlags: TDavitGraphicsFlags): TDavitGraphicsHandle;
-begin
-  DavitLoad;
-  DavitCheck(davit_gl_register_buffer(APlace, ABuffer, MaskOf(AFlags, SizeOf(AFlags)), @Result));
-end;
-
-function DavitGLRegisterTexture(APlace: TDavitPlaceHandle; ATexture: UInt32;
-  ATarget: UInt32): TDavitGraphicsHandle;
-begin
-  DavitLoad;
-  DavitCheck(davit_gl_register_texture(APlace, ATexture, ATarget, @Result));
-end;
-
-function DavitGraphicsGetInfo(AResource: TDavitGraphicsHandle): TDavitGraphicsInfo;
-begin
-  DavitLoad;
-  Result := Default(TDavitGraphicsInfo);
-  Result.struct_size := SizeOf(Result);
-  DavitCheck(davit_graphics_get_info(AResource, @Result));
-end;
-
-function DavitGraphicsMap(AResource: TDavitGraphicsHandle; ADType: TDavitDType;
-  AStream: TDavitStreamHandle): TDavitTensorHandle;
-begin
-  DavitLoad;
-  DavitCheck(davit_graphics_map(AResource, ADType, AStream, @Result));
-end;
-
-procedure DavitGraphicsUnmap(AResource: TDavitGraphicsHandle; AStream: TDavitStreamHandle);
-begin
-  DavitLoad;
-  DavitCheck(davit_graphics_unmap(AResource, AStream));
-end;
-
-procedure DavitGraphicsWriteTexture(AResource: TDavitGraphicsHandle; ASource: TDavitTensorHandle;
-  AStream: TDavitStreamHandle);
-begin
-  DavitLoad;
-  DavitCheck(davit_graphics_write_texture(AResource, ASource, AStream));
-end;
-
-procedure DavitGraphicsReadTexture(AResource: TDavitGraphicsHandle;
-  ADestination: TDavitTensorHandle; AStream: TDavitStreamHandle);
-begin
-  DavitLoad;
-  DavitCheck(davit_graphics_read_texture(AResource, ADestination, AStream));
-end;
-
-procedure DavitGraphicsUnregister(AResource: TDavitGraphicsHandle);
-begin
-  DavitLoad;
-  DavitCheck(davit_graphics_unregister(AResource));
-end;
-
 function DavitRngCreate(APlace: TDavitPlaceHandle; ASeed: UInt64;
   ASequence: UInt64): TDavitRngHandle;
 begin
@@ -1749,6 +1738,128 @@ procedure DavitRngBernoulli(ARng: TDavitRngHandle; ATensor: TDavitTensorHandle;
 begin
   DavitLoad;
   DavitCheck(davit_rng_bernoulli(ARng, ATensor, AProbability, AShard, AStream));
+end;
+
+function DavitFormulaCreate(const AText: string): TDavitFormulaHandle;
+var
+  RawText: RawByteString;
+begin
+  DavitLoad;
+  RawText := ToUtf8(AText, 'text');
+  DavitCheck(davit_formula_create(PAnsiChar(RawText), @Result));
+end;
+
+function DavitFormulaGetInfo(AFormula: TDavitFormulaHandle): TDavitFormulaInfo;
+begin
+  DavitLoad;
+  Result := Default(TDavitFormulaInfo);
+  Result.struct_size := SizeOf(Result);
+  DavitCheck(davit_formula_get_info(AFormula, @Result));
+end;
+
+procedure DavitFormulaGetArgument(AFormula: TDavitFormulaHandle; AIndex: Int32; out AName: string;
+  out AFlags: UInt32);
+var
+  RawName: PAnsiChar;
+begin
+  DavitLoad;
+  DavitCheck(davit_formula_get_argument(AFormula, AIndex, @RawName, @AFlags));
+  AName := FromUtf8(RawName);
+end;
+
+function DavitFormulaDescribe(AFormula: TDavitFormulaHandle; const ACall: TDavitFormulaCall;
+  AIndex: Int32): TDavitTensorInfo;
+var
+  RawCall: TDavitFormulaCall;
+begin
+  DavitLoad;
+  RawCall := ACall;
+  RawCall.struct_size := SizeOf(RawCall);
+  Result := Default(TDavitTensorInfo);
+  Result.struct_size := SizeOf(Result);
+  DavitCheck(davit_formula_describe(AFormula, @RawCall, AIndex, @Result));
+end;
+
+procedure DavitFormulaRun(AFormula: TDavitFormulaHandle; const ACall: TDavitFormulaCall;
+  var AResults: array of TDavitTensorHandle);
+var
+  RawCall: TDavitFormulaCall;
+  RawResultCount: Int64;
+begin
+  DavitLoad;
+  RawCall := ACall;
+  RawCall.struct_size := SizeOf(RawCall);
+  RawResultCount := Length(AResults);
+  DavitCheck(davit_formula_run(AFormula, @RawCall, FirstOf(AResults, Length(AResults)),
+    RawResultCount));
+end;
+
+function DavitTensorTake(ATensor: TDavitTensorHandle; AIndices: TDavitTensorHandle; AAxis: Int32;
+  AOut: TDavitTensorHandle; AStream: TDavitStreamHandle): TDavitTensorHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_tensor_take(ATensor, AIndices, AAxis, AOut, AStream, @Result));
+end;
+
+function DavitGLGetContext: TDavitContextHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_gl_get_context(@Result));
+end;
+
+function DavitGLRegisterBuffer(APlace: TDavitPlaceHandle; ABuffer: UInt32;
+  AFlags: TDavitGraphicsFlags): TDavitGraphicsHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_gl_register_buffer(APlace, ABuffer, MaskOf(AFlags, SizeOf(AFlags)), @Result));
+end;
+
+function DavitGLRegisterTexture(APlace: TDavitPlaceHandle; ATexture: UInt32;
+  ATarget: UInt32): TDavitGraphicsHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_gl_register_texture(APlace, ATexture, ATarget, @Result));
+end;
+
+function DavitGraphicsGetInfo(AResource: TDavitGraphicsHandle): TDavitGraphicsInfo;
+begin
+  DavitLoad;
+  Result := Default(TDavitGraphicsInfo);
+  Result.struct_size := SizeOf(Result);
+  DavitCheck(davit_graphics_get_info(AResource, @Result));
+end;
+
+function DavitGraphicsMap(AResource: TDavitGraphicsHandle; ADType: TDavitDType;
+  AStream: TDavitStreamHandle): TDavitTensorHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_graphics_map(AResource, ADType, AStream, @Result));
+end;
+
+procedure DavitGraphicsUnmap(AResource: TDavitGraphicsHandle; AStream: TDavitStreamHandle);
+begin
+  DavitLoad;
+  DavitCheck(davit_graphics_unmap(AResource, AStream));
+end;
+
+procedure DavitGraphicsWriteTexture(AResource: TDavitGraphicsHandle; ASource: TDavitTensorHandle;
+  AStream: TDavitStreamHandle);
+begin
+  DavitLoad;
+  DavitCheck(davit_graphics_write_texture(AResource, ASource, AStream));
+end;
+
+procedure DavitGraphicsReadTexture(AResource: TDavitGraphicsHandle;
+  ADestination: TDavitTensorHandle; AStream: TDavitStreamHandle);
+begin
+  DavitLoad;
+  DavitCheck(davit_graphics_read_texture(AResource, ADestination, AStream));
+end;
+
+procedure DavitGraphicsUnregister(AResource: TDavitGraphicsHandle);
+begin
+  DavitLoad;
+  DavitCheck(davit_graphics_unregister(AResource));
 end;
 
 function DavitModuleCompile(APlace: TDavitPlaceHandle; const ASource: string;

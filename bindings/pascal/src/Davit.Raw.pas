@@ -27,6 +27,7 @@ type
   PDavitModuleHandle = ^TDavitModuleHandle;
   PDavitKernelHandle = ^TDavitKernelHandle;
   PDavitGraphicsHandle = ^TDavitGraphicsHandle;
+  PDavitFormulaHandle = ^TDavitFormulaHandle;
   PDavitPlaceHandle = ^TDavitPlaceHandle;
   PDavitMemory = ^TDavitMemory;
   PDavitLimit = ^TDavitLimit;
@@ -34,6 +35,7 @@ type
   PDavitAvailability = ^TDavitAvailability;
   PDavitSelection = ^TDavitSelection;
   PDavitLogLevel = ^TDavitLogLevel;
+  PDavitOperandKind = ^TDavitOperandKind;
   PDavitArgumentKind = ^TDavitArgumentKind;
   PDavitSparseFormat = ^TDavitSparseFormat;
   PDavitStreamKind = ^TDavitStreamKind;
@@ -56,9 +58,12 @@ type
   PDavitBackendInfo = ^TDavitBackendInfo;
   PDavitDeviceInfo = ^TDavitDeviceInfo;
   PDavitReportCounts = ^TDavitReportCounts;
-  PDavitGraphicsInfo = ^TDavitGraphicsInfo;
   PDavitRngState = ^TDavitRngState;
   PDavitShard = ^TDavitShard;
+  PDavitOperand = ^TDavitOperand;
+  PDavitFormulaCall = ^TDavitFormulaCall;
+  PDavitFormulaInfo = ^TDavitFormulaInfo;
+  PDavitGraphicsInfo = ^TDavitGraphicsInfo;
   PDavitArgument = ^TDavitArgument;
   PDavitLaunchShape = ^TDavitLaunchShape;
   PDavitKernelInfo = ^TDavitKernelInfo;
@@ -84,9 +89,12 @@ type
   PPDavitBackendInfo = ^PDavitBackendInfo;
   PPDavitDeviceInfo = ^PDavitDeviceInfo;
   PPDavitReportCounts = ^PDavitReportCounts;
-  PPDavitGraphicsInfo = ^PDavitGraphicsInfo;
   PPDavitRngState = ^PDavitRngState;
   PPDavitShard = ^PDavitShard;
+  PPDavitOperand = ^PDavitOperand;
+  PPDavitFormulaCall = ^PDavitFormulaCall;
+  PPDavitFormulaInfo = ^PDavitFormulaInfo;
+  PPDavitGraphicsInfo = ^PDavitGraphicsInfo;
   PPDavitArgument = ^PDavitArgument;
   PPDavitLaunchShape = ^PDavitLaunchShape;
   PPDavitKernelInfo = ^PDavitKernelInfo;
@@ -233,6 +241,9 @@ type
   // An OpenGL buffer or texture that is registered with a context.
   TDavitGraphicsHandle = UInt64;
 
+  // A formula that has been read from its text.
+  TDavitFormulaHandle = UInt64;
+
   // Names a context by any handle: a device stands for its primary context, and any other handle
   // for the context that it belongs to. 0 leaves the choice to the placement rule: the context of
   // the call's other inputs, else the innermost pushed context, else the default device's.
@@ -312,6 +323,18 @@ type
     Warning = 1,
     // Drivers opened, contexts started and ended, fall-backs, fences, retries for memory.
     Info = 2,
+    // Keeps the values of later releases in range.
+    Future = $7FFFFFFF
+  );
+
+  // What a name is given, and so which fields of its davit_operand are read.
+  TDavitOperandKind = (
+    // The tensor or generator `handle`.
+    Handle = 1,
+    // `integer`. For uint64 its bits are read as unsigned, and for bool it is 0 or 1.
+    Integer = 2,
+    // `real`.
+    Real = 3,
     // Keeps the values of later releases in range.
     Future = $7FFFFFFF
   );
@@ -449,6 +472,15 @@ type
     WholeContext = 1
   );
   TDavitEventFlags = set of TDavitEventFlag;
+
+  // How a formula uses an argument.
+  TDavitFormulaArgumentFlag = (
+    // It is drawn from, so it must be a generator.
+    Generator = 0,
+    // It is read at computed coordinates, so it must be a tensor.
+    Indexed = 1
+  );
+  TDavitFormulaArgumentFlags = set of TDavitFormulaArgumentFlag;
 
   TDavitGraphicsFlag = (
     // The buffer's tensors are read-only.
@@ -737,17 +769,6 @@ type
     exports_: Int64;
   end;
 
-  TDavitGraphicsInfo = record
-    struct_size: UInt64;
-    // A texture's size, in texels, and the channels of each. All 0 for a buffer.
-    height: Int64;
-    width: Int64;
-    channels: Int64;
-    // The type of a texture's channels, or DAVIT_DTYPE_SAME for a buffer.
-    dtype: TDavitDType;
-    is_mapped: Int32;
-  end;
-
   // All that decides a generator's values.
   TDavitRngState = record
     struct_size: UInt64;
@@ -766,6 +787,59 @@ type
     // Where in it the block starts.
     origin: PInt64;
     rank: Int32;
+  end;
+
+  // The value of one of a formula's arguments. Fields that its kind does not name are ignored.
+  TDavitOperand = record
+    // The same in every element of an array, since it is also the step between them.
+    struct_size: UInt64;
+    // NULL stands for the argument whose index is this operand's.
+    name: PAnsiChar;
+    kind: TDavitOperandKind;
+    // For a number. DAVIT_DTYPE_SAME lets it adapt to the tensors that it meets. With any other
+    // type it acts as a tensor of that type and of no axes.
+    dtype: TDavitDType;
+    handle: TDavitHandle;
+    integer: Int64;
+    real: Double;
+  end;
+
+  // What a formula is run with. Zero stands for none in every field but the first.
+  TDavitFormulaCall = record
+    struct_size: UInt64;
+    // One for each argument.
+    operands: PDavitOperand;
+    operand_count: Int64;
+    // None, or one for each result: a tensor to write it to, or 0 for a new one.
+    out_: PDavitTensorHandle;
+    out_count: Int64;
+    // The formula's shape, which draws and index() have. With NULL, the arguments and `out` give
+    // it.
+    shape: PInt64;
+    rank: Int32;
+    // Places the formula's shape in a larger one, for draws and index().
+    shard: PDavitShard;
+    // Where it runs, which must be where its tensors are. With no tensors and no place, that is the
+    // stream's context, else the first generator's home, else as the placement rule says.
+    place: TDavitPlaceHandle;
+    stream: TDavitStreamHandle;
+  end;
+
+  TDavitFormulaInfo = record
+    struct_size: UInt64;
+    argument_count: Int32;
+    result_count: Int32;
+  end;
+
+  TDavitGraphicsInfo = record
+    struct_size: UInt64;
+    // A texture's size, in texels, and the channels of each. All 0 for a buffer.
+    height: Int64;
+    width: Int64;
+    channels: Int64;
+    // The type of a texture's channels, or DAVIT_DTYPE_SAME for a buffer.
+    dtype: TDavitDType;
+    is_mapped: Int32;
   end;
 
   // One argument of a launch. Fields that its kind does not name are ignored.
@@ -1021,10 +1095,17 @@ const
   DAVIT_EVENT_TIMING = 1;
   DAVIT_EVENT_WHOLE_CONTEXT = 2;
 
+  DAVIT_RNG_SAVED_BYTES = 40;
+
+  DAVIT_OPERAND_HANDLE = TDavitOperandKind.Handle;
+  DAVIT_OPERAND_INTEGER = TDavitOperandKind.Integer;
+  DAVIT_OPERAND_REAL = TDavitOperandKind.Real;
+
+  DAVIT_FORMULA_GENERATOR = 1;
+  DAVIT_FORMULA_INDEXED = 2;
+
   DAVIT_GRAPHICS_READ_ONLY = 1;
   DAVIT_GRAPHICS_DISCARD = 2;
-
-  DAVIT_RNG_SAVED_BYTES = 40;
 
   DAVIT_ARGUMENT_READ = TDavitArgumentKind.Read;
   DAVIT_ARGUMENT_WRITE = TDavitArgumentKind.Write;
@@ -1192,22 +1273,6 @@ var
   davit_event_get_elapsed: function(start: TDavitEventHandle; end_: TDavitEventHandle;
     seconds: PDouble): PDavitError; cdecl;
   davit_event_get_raw: function(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
-  davit_gl_get_context: function(context: PDavitContextHandle): PDavitError; cdecl;
-  davit_gl_register_buffer: function(place: TDavitPlaceHandle; buffer: UInt32; flags: UInt32;
-    resource: PDavitGraphicsHandle): PDavitError; cdecl;
-  davit_gl_register_texture: function(place: TDavitPlaceHandle; texture: UInt32; target: UInt32;
-    resource: PDavitGraphicsHandle): PDavitError; cdecl;
-  davit_graphics_get_info: function(resource: TDavitGraphicsHandle;
-    info: PDavitGraphicsInfo): PDavitError; cdecl;
-  davit_graphics_map: function(resource: TDavitGraphicsHandle; dtype: TDavitDType;
-    stream: TDavitStreamHandle; tensor: PDavitTensorHandle): PDavitError; cdecl;
-  davit_graphics_unmap: function(resource: TDavitGraphicsHandle;
-    stream: TDavitStreamHandle): PDavitError; cdecl;
-  davit_graphics_write_texture: function(resource: TDavitGraphicsHandle; source: TDavitTensorHandle;
-    stream: TDavitStreamHandle): PDavitError; cdecl;
-  davit_graphics_read_texture: function(resource: TDavitGraphicsHandle;
-    destination: TDavitTensorHandle; stream: TDavitStreamHandle): PDavitError; cdecl;
-  davit_graphics_unregister: function(resource: TDavitGraphicsHandle): PDavitError; cdecl;
   davit_rng_create: function(place: TDavitPlaceHandle; seed: UInt64; sequence: UInt64;
     rng: PDavitRngHandle): PDavitError; cdecl;
   davit_rng_create_from_entropy: function(place: TDavitPlaceHandle;
@@ -1239,6 +1304,34 @@ var
     high: Int64; shard: PDavitShard; stream: TDavitStreamHandle): PDavitError; cdecl;
   davit_rng_bernoulli: function(rng: TDavitRngHandle; tensor: TDavitTensorHandle;
     probability: Double; shard: PDavitShard; stream: TDavitStreamHandle): PDavitError; cdecl;
+  davit_formula_create: function(text: PAnsiChar; formula: PDavitFormulaHandle): PDavitError; cdecl;
+  davit_formula_get_info: function(formula: TDavitFormulaHandle;
+    info: PDavitFormulaInfo): PDavitError; cdecl;
+  davit_formula_get_argument: function(formula: TDavitFormulaHandle; index: Int32; name: PPAnsiChar;
+    flags: PCardinal): PDavitError; cdecl;
+  davit_formula_describe: function(formula: TDavitFormulaHandle; call: PDavitFormulaCall;
+    index: Int32; info: PDavitTensorInfo): PDavitError; cdecl;
+  davit_formula_run: function(formula: TDavitFormulaHandle; call: PDavitFormulaCall;
+    results: PDavitTensorHandle; result_count: Int64): PDavitError; cdecl;
+  davit_tensor_take: function(tensor: TDavitTensorHandle; indices: TDavitTensorHandle; axis: Int32;
+    out_: TDavitTensorHandle; stream: TDavitStreamHandle; result: PDavitTensorHandle): PDavitError;
+    cdecl;
+  davit_gl_get_context: function(context: PDavitContextHandle): PDavitError; cdecl;
+  davit_gl_register_buffer: function(place: TDavitPlaceHandle; buffer: UInt32; flags: UInt32;
+    resource: PDavitGraphicsHandle): PDavitError; cdecl;
+  davit_gl_register_texture: function(place: TDavitPlaceHandle; texture: UInt32; target: UInt32;
+    resource: PDavitGraphicsHandle): PDavitError; cdecl;
+  davit_graphics_get_info: function(resource: TDavitGraphicsHandle;
+    info: PDavitGraphicsInfo): PDavitError; cdecl;
+  davit_graphics_map: function(resource: TDavitGraphicsHandle; dtype: TDavitDType;
+    stream: TDavitStreamHandle; tensor: PDavitTensorHandle): PDavitError; cdecl;
+  davit_graphics_unmap: function(resource: TDavitGraphicsHandle;
+    stream: TDavitStreamHandle): PDavitError; cdecl;
+  davit_graphics_write_texture: function(resource: TDavitGraphicsHandle; source: TDavitTensorHandle;
+    stream: TDavitStreamHandle): PDavitError; cdecl;
+  davit_graphics_read_texture: function(resource: TDavitGraphicsHandle;
+    destination: TDavitTensorHandle; stream: TDavitStreamHandle): PDavitError; cdecl;
+  davit_graphics_unregister: function(resource: TDavitGraphicsHandle): PDavitError; cdecl;
   davit_module_compile: function(place: TDavitPlaceHandle; source: PAnsiChar; file_name: PAnsiChar;
     options: PPAnsiChar; option_count: Int64; names: PPAnsiChar; name_count: Int64;
     module: PDavitModuleHandle): PDavitError; cdecl;
@@ -1458,26 +1551,6 @@ function davit_event_get_elapsed(start: TDavitEventHandle; end_: TDavitEventHand
   seconds: PDouble): PDavitError; cdecl; external DavitLibraryName;
 function davit_event_get_raw(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
   external DavitLibraryName;
-function davit_gl_get_context(context: PDavitContextHandle): PDavitError; cdecl;
-  external DavitLibraryName;
-function davit_gl_register_buffer(place: TDavitPlaceHandle; buffer: UInt32; flags: UInt32;
-  resource: PDavitGraphicsHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_gl_register_texture(place: TDavitPlaceHandle; texture: UInt32; target: UInt32;
-  resource: PDavitGraphicsHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_graphics_get_info(resource: TDavitGraphicsHandle;
-  info: PDavitGraphicsInfo): PDavitError; cdecl; external DavitLibraryName;
-function davit_graphics_map(resource: TDavitGraphicsHandle; dtype: TDavitDType;
-  stream: TDavitStreamHandle; tensor: PDavitTensorHandle): PDavitError; cdecl;
-  external DavitLibraryName;
-function davit_graphics_unmap(resource: TDavitGraphicsHandle;
-  stream: TDavitStreamHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_graphics_write_texture(resource: TDavitGraphicsHandle; source: TDavitTensorHandle;
-  stream: TDavitStreamHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_graphics_read_texture(resource: TDavitGraphicsHandle;
-  destination: TDavitTensorHandle; stream: TDavitStreamHandle): PDavitError; cdecl;
-  external DavitLibraryName;
-function davit_graphics_unregister(resource: TDavitGraphicsHandle): PDavitError; cdecl;
-  external DavitLibraryName;
 function davit_rng_create(place: TDavitPlaceHandle; seed: UInt64; sequence: UInt64;
   rng: PDavitRngHandle): PDavitError; cdecl; external DavitLibraryName;
 function davit_rng_create_from_entropy(place: TDavitPlaceHandle; rng: PDavitRngHandle): PDavitError;
@@ -1515,6 +1588,39 @@ function davit_rng_integers(rng: TDavitRngHandle; tensor: TDavitTensorHandle; lo
   external DavitLibraryName;
 function davit_rng_bernoulli(rng: TDavitRngHandle; tensor: TDavitTensorHandle; probability: Double;
   shard: PDavitShard; stream: TDavitStreamHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_formula_create(text: PAnsiChar; formula: PDavitFormulaHandle): PDavitError; cdecl;
+  external DavitLibraryName;
+function davit_formula_get_info(formula: TDavitFormulaHandle; info: PDavitFormulaInfo): PDavitError;
+  cdecl; external DavitLibraryName;
+function davit_formula_get_argument(formula: TDavitFormulaHandle; index: Int32; name: PPAnsiChar;
+  flags: PCardinal): PDavitError; cdecl; external DavitLibraryName;
+function davit_formula_describe(formula: TDavitFormulaHandle; call: PDavitFormulaCall; index: Int32;
+  info: PDavitTensorInfo): PDavitError; cdecl; external DavitLibraryName;
+function davit_formula_run(formula: TDavitFormulaHandle; call: PDavitFormulaCall;
+  results: PDavitTensorHandle; result_count: Int64): PDavitError; cdecl; external DavitLibraryName;
+function davit_tensor_take(tensor: TDavitTensorHandle; indices: TDavitTensorHandle; axis: Int32;
+  out_: TDavitTensorHandle; stream: TDavitStreamHandle; result: PDavitTensorHandle): PDavitError;
+  cdecl; external DavitLibraryName;
+function davit_gl_get_context(context: PDavitContextHandle): PDavitError; cdecl;
+  external DavitLibraryName;
+function davit_gl_register_buffer(place: TDavitPlaceHandle; buffer: UInt32; flags: UInt32;
+  resource: PDavitGraphicsHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_gl_register_texture(place: TDavitPlaceHandle; texture: UInt32; target: UInt32;
+  resource: PDavitGraphicsHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_graphics_get_info(resource: TDavitGraphicsHandle;
+  info: PDavitGraphicsInfo): PDavitError; cdecl; external DavitLibraryName;
+function davit_graphics_map(resource: TDavitGraphicsHandle; dtype: TDavitDType;
+  stream: TDavitStreamHandle; tensor: PDavitTensorHandle): PDavitError; cdecl;
+  external DavitLibraryName;
+function davit_graphics_unmap(resource: TDavitGraphicsHandle;
+  stream: TDavitStreamHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_graphics_write_texture(resource: TDavitGraphicsHandle; source: TDavitTensorHandle;
+  stream: TDavitStreamHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_graphics_read_texture(resource: TDavitGraphicsHandle;
+  destination: TDavitTensorHandle; stream: TDavitStreamHandle): PDavitError; cdecl;
+  external DavitLibraryName;
+function davit_graphics_unregister(resource: TDavitGraphicsHandle): PDavitError; cdecl;
+  external DavitLibraryName;
 function davit_module_compile(place: TDavitPlaceHandle; source: PAnsiChar; file_name: PAnsiChar;
   options: PPAnsiChar; option_count: Int64; names: PPAnsiChar; name_count: Int64;
   module: PDavitModuleHandle): PDavitError; cdecl; external DavitLibraryName;
@@ -1659,15 +1765,6 @@ begin
   AVisit(davit_event_record, 'davit_event_record');
   AVisit(davit_event_get_elapsed, 'davit_event_get_elapsed');
   AVisit(davit_event_get_raw, 'davit_event_get_raw');
-  AVisit(davit_gl_get_context, 'davit_gl_get_context');
-  AVisit(davit_gl_register_buffer, 'davit_gl_register_buffer');
-  AVisit(davit_gl_register_texture, 'davit_gl_register_texture');
-  AVisit(davit_graphics_get_info, 'davit_graphics_get_info');
-  AVisit(davit_graphics_map, 'davit_graphics_map');
-  AVisit(davit_graphics_unmap, 'davit_graphics_unmap');
-  AVisit(davit_graphics_write_texture, 'davit_graphics_write_texture');
-  AVisit(davit_graphics_read_texture, 'davit_graphics_read_texture');
-  AVisit(davit_graphics_unregister, 'davit_graphics_unregister');
   AVisit(davit_rng_create, 'davit_rng_create');
   AVisit(davit_rng_create_from_entropy, 'davit_rng_create_from_entropy');
   AVisit(davit_rng_get_default, 'davit_rng_get_default');
@@ -1685,6 +1782,21 @@ begin
   AVisit(davit_rng_normal, 'davit_rng_normal');
   AVisit(davit_rng_integers, 'davit_rng_integers');
   AVisit(davit_rng_bernoulli, 'davit_rng_bernoulli');
+  AVisit(davit_formula_create, 'davit_formula_create');
+  AVisit(davit_formula_get_info, 'davit_formula_get_info');
+  AVisit(davit_formula_get_argument, 'davit_formula_get_argument');
+  AVisit(davit_formula_describe, 'davit_formula_describe');
+  AVisit(davit_formula_run, 'davit_formula_run');
+  AVisit(davit_tensor_take, 'davit_tensor_take');
+  AVisit(davit_gl_get_context, 'davit_gl_get_context');
+  AVisit(davit_gl_register_buffer, 'davit_gl_register_buffer');
+  AVisit(davit_gl_register_texture, 'davit_gl_register_texture');
+  AVisit(davit_graphics_get_info, 'davit_graphics_get_info');
+  AVisit(davit_graphics_map, 'davit_graphics_map');
+  AVisit(davit_graphics_unmap, 'davit_graphics_unmap');
+  AVisit(davit_graphics_write_texture, 'davit_graphics_write_texture');
+  AVisit(davit_graphics_read_texture, 'davit_graphics_read_texture');
+  AVisit(davit_graphics_unregister, 'davit_graphics_unregister');
   AVisit(davit_module_compile, 'davit_module_compile');
   AVisit(davit_module_load, 'davit_module_load');
   AVisit(davit_module_load_file, 'davit_module_load_file');

@@ -27,7 +27,8 @@ enum class Kind : uint8_t {
   module,
   kernel,
   graphics,
-  last = graphics,
+  formula,
+  last = formula,
 };
 
 // What a handle refers to. A subclass also has `static constexpr Kind handle_kind`.

@@ -1396,160 +1396,6 @@ function event_get_raw(event)
 end
 
 """
-    gl_get_context() -> context
-
-The primary context of the GPU that drives this thread's current OpenGL context.
-
-Ownership: the caller releases the handle. Ordering: makes nothing current.
-Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of the
-GPUs drives.
-"""
-function gl_get_context()
-    context = Ref{Raw.davit_context}()
-    @check_retrying Raw.davit_gl_get_context(context)
-    return owned(context[])
-end
-
-"""
-    gl_register_buffer(place, buffer, flags) -> resource
-
-Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
-
-Ownership: the caller unregisters the resource before deleting the buffer. One that is only
-released, which any thread may do, stays registered (and mapped) until its tensors have gone and
-a thread with an OpenGL context next registers, synchronizes or trims in its context.
-Ordering: may wait for OpenGL and for the GPU.
-Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once; OUT_OF_MEMORY,
-which is all that the driver says, if it has no storage.
-
-- `place`: 0 is the context of davit_gl_get_context, even inside a push.
-- `buffer`: Its name, from glGenBuffers.
-- `flags`: davit_graphics_flags.
-"""
-function gl_register_buffer(place, buffer, flags)
-    resource = Ref{Raw.davit_graphics}()
-    @check_retrying Raw.davit_gl_register_buffer(handle_of(place), buffer, flags, resource)
-    return owned(resource[])
-end
-
-"""
-    gl_register_texture(place, texture, target) -> resource
-
-Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
-channels are stored as four, and so are copied as four.
-
-Ownership and ordering: as davit_gl_register_buffer.
-Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture; CAPTURING.
-
-- `place`: 0 is the context of davit_gl_get_context, even inside a push.
-- `texture`: Its name, from glGenTextures.
-- `target`: GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_RENDERBUFFER. 0 is GL_TEXTURE_2D.
-"""
-function gl_register_texture(place, texture, target)
-    resource = Ref{Raw.davit_graphics}()
-    @check_retrying Raw.davit_gl_register_texture(handle_of(place), texture, target, resource)
-    return owned(resource[])
-end
-
-"""
-    graphics_get_info(resource) -> info
-
-Describes a resource.
-
-Ownership: none passes. Ordering: none. Errors: no others.
-"""
-function graphics_get_info(resource)
-    info = blank(Raw.davit_graphics_info)
-    @check_retrying Raw.davit_graphics_get_info(handle_of(resource), info)
-    return info[]
-end
-
-"""
-    graphics_map(resource, dtype, stream) -> tensor
-
-Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit. OpenGL
-must leave the buffer alone until it is unmapped.
-
-Ownership: the tensor and its views go stale at the unmap, and then need no release.
-Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
-Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
-narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
-"""
-function graphics_map(resource, dtype, stream)
-    tensor = Ref{Raw.davit_tensor}()
-    @check_retrying Raw.davit_graphics_map(handle_of(resource), dtype, handle_of(stream), tensor)
-    return owned(tensor[])
-end
-
-"""
-    graphics_unmap(resource, stream)
-
-Gives a buffer back to OpenGL.
-
-Ownership: makes the handles of its tensor and of all views of that stale.
-Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all that
-`stream` now holds. After an export whose work Davit cannot see, they follow all work in the
-context, and a graph capture under way in it is ruined.
-Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
-memory, and then it stays mapped; the same, but with its tensors already stale, while a call on
-another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
-"""
-function graphics_unmap(resource, stream)
-    @check_retrying Raw.davit_graphics_unmap(handle_of(resource), handle_of(stream))
-    return nothing
-end
-
-"""
-    graphics_write_texture(resource, source, stream)
-
-Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
-shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row 0.
-
-Ownership: none passes.
-Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
-tensor, and between the OpenGL commands issued before and after the call.
-Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH; CAPTURING.
-"""
-function graphics_write_texture(resource, source, stream)
-    @check_retrying Raw.davit_graphics_write_texture(
-        handle_of(resource),
-        handle_of(source),
-        handle_of(stream),
-    )
-    return nothing
-end
-
-"""
-    graphics_read_texture(resource, destination, stream)
-
-Copies a texture into a tensor of any layout and device.
-
-Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in host
-memory. Errors: those, and READ_ONLY.
-"""
-function graphics_read_texture(resource, destination, stream)
-    @check_retrying Raw.davit_graphics_read_texture(
-        handle_of(resource),
-        handle_of(destination),
-        handle_of(stream),
-    )
-    return nothing
-end
-
-"""
-    graphics_unregister(resource)
-
-Unregisters a resource now, first unmapping it on the default stream if it is mapped.
-
-Ownership: takes the handle. If the call fails, the resource counts as released.
-Ordering: may wait for the resource's work. Errors: those of davit_graphics_unmap.
-"""
-function graphics_unregister(resource)
-    @check Raw.davit_graphics_unregister(handle_of(resource))
-    return nothing
-end
-
-"""
     rng_create(place, seed, sequence) -> rng
 
 Creates a generator at position 0.
@@ -1826,6 +1672,281 @@ function rng_bernoulli(rng, tensor, probability, shard, stream)
         by_reference(shard),
         handle_of(stream),
     )
+    return nothing
+end
+
+"""
+    formula_create(text) -> formula
+
+Reads a formula from UTF-8 text. Recent texts are cached with all that was compiled for them, so
+a formula may be created for each call.
+
+Ownership: the caller releases it. It runs in any context, and as a place it is the CPU.
+Ordering: none. Opens no driver.
+Errors: INVALID_ARGUMENT for a mistake in the text, with its line and column; LIMIT for a text
+that is too long or too deeply nested.
+"""
+function formula_create(text)
+    formula = Ref{Raw.davit_formula}()
+    @check_retrying Raw.davit_formula_create(text, formula)
+    return owned(formula[])
+end
+
+"""
+    formula_get_info(formula) -> info
+
+Counts a formula's arguments and results.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function formula_get_info(formula)
+    info = blank(Raw.davit_formula_info)
+    @check_retrying Raw.davit_formula_get_info(handle_of(formula), info)
+    return info[]
+end
+
+"""
+    formula_get_argument(formula, index) -> name, flags
+
+Describes an argument. They are in the order of their first use.
+
+Ownership: the name lives as long as the handle. Ordering: none.
+Errors: OUT_OF_RANGE for the index.
+
+- `flags`: davit_formula_argument_flags.
+"""
+function formula_get_argument(formula, index)
+    name = Ref{Cstring}()
+    flags = Ref{UInt32}()
+    GC.@preserve formula begin
+        @check_retrying Raw.davit_formula_get_argument(handle_of(formula), index, name, flags)
+        return text_of(name[]), flags[]
+    end
+end
+
+"""
+    formula_describe(formula, call, index) -> info
+
+Describes the tensor that result `index` of a call would be written to, with no address and no
+storage.
+
+Ownership: none passes. Ordering: runs and allocates nothing, and moves no generator.
+Errors: OUT_OF_RANGE for the index; those of davit_formula_run that need no element's value.
+"""
+function formula_describe(formula, call, index)
+    info = blank(Raw.davit_tensor_info)
+    @check_retrying Raw.davit_formula_describe(handle_of(formula), by_reference(call), index, info)
+    return info[]
+end
+
+"""
+    formula_run(formula, call, results)
+
+Runs a formula. New results are row-major. A result broadcasts to its `out`, and converts to
+that dtype as a copy would. An `out` may overlap the arguments in any way, but no other `out`.
+
+Ownership: the caller releases each new result.
+Ordering: on the call's stream, after Davit's earlier work on its tensors. The first call with
+new types or layouts may compile. It waits for its own work only if it has coordinates, or
+parameters of an integer draw, that cannot be shown beforehand to be valid.
+Errors: INVALID_ARGUMENT for a missing or unknown argument, or for types, shapes or numbers that
+do not suit the text, with the line and column; UNSUPPORTED for a complex or packed dtype;
+READ_ONLY; CONTEXT_MISMATCH; LIMIT; OUT_OF_RANGE for an axis, a shard or a coordinate, or if a
+position would wrap. A failed call leaves its generators as they were. So it does each `out`,
+unless the failure is in an element's value.
+
+- `results`: For each result a new tensor, or 0 if it went to an `out`.
+- `result_count`: At least the formula's, or 0 if every result has an `out`.
+"""
+function formula_run(formula, call, results)
+    result_count = common_length(; results = array_length(results))
+    @check_retrying Raw.davit_formula_run(
+        handle_of(formula),
+        by_reference(call),
+        or_null(results),
+        result_count,
+    )
+    return nothing
+end
+
+"""
+    tensor_take(tensor, indices, axis, out, stream) -> result
+
+Takes elements along an axis, bit for bit, as NumPy's take does: the indices' axes replace that
+one. An index may count from the end, and so may the axis.
+
+Ownership: the caller releases a new result.
+Ordering: as davit_formula_run, so it waits unless the indices' type cannot leave the axis.
+Errors: OUT_OF_RANGE for the axis or an index; INVALID_ARGUMENT if the indices are no integers
+or `out` has another shape or dtype; UNSUPPORTED for a packed dtype; READ_ONLY; CONTEXT_MISMATCH.
+
+- `out`: Where to write, or 0 for a new row-major tensor.
+- `result`: The new tensor, or 0 if there is an `out`.
+"""
+function tensor_take(tensor, indices, axis, out, stream)
+    result = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_tensor_take(
+        handle_of(tensor),
+        handle_of(indices),
+        axis,
+        handle_of(out),
+        handle_of(stream),
+        result,
+    )
+    return owned(result[])
+end
+
+"""
+    gl_get_context() -> context
+
+The primary context of the GPU that drives this thread's current OpenGL context.
+
+Ownership: the caller releases the handle. Ordering: makes nothing current.
+Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of the
+GPUs drives.
+"""
+function gl_get_context()
+    context = Ref{Raw.davit_context}()
+    @check_retrying Raw.davit_gl_get_context(context)
+    return owned(context[])
+end
+
+"""
+    gl_register_buffer(place, buffer, flags) -> resource
+
+Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
+
+Ownership: the caller unregisters the resource before deleting the buffer. One that is only
+released, which any thread may do, stays registered (and mapped) until its tensors have gone and
+a thread with an OpenGL context next registers, synchronizes or trims in its context.
+Ordering: may wait for OpenGL and for the GPU.
+Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once; OUT_OF_MEMORY,
+which is all that the driver says, if it has no storage.
+
+- `place`: 0 is the context of davit_gl_get_context, even inside a push.
+- `buffer`: Its name, from glGenBuffers.
+- `flags`: davit_graphics_flags.
+"""
+function gl_register_buffer(place, buffer, flags)
+    resource = Ref{Raw.davit_graphics}()
+    @check_retrying Raw.davit_gl_register_buffer(handle_of(place), buffer, flags, resource)
+    return owned(resource[])
+end
+
+"""
+    gl_register_texture(place, texture, target) -> resource
+
+Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
+channels are stored as four, and so are copied as four.
+
+Ownership and ordering: as davit_gl_register_buffer.
+Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture; CAPTURING.
+
+- `place`: 0 is the context of davit_gl_get_context, even inside a push.
+- `texture`: Its name, from glGenTextures.
+- `target`: GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_RENDERBUFFER. 0 is GL_TEXTURE_2D.
+"""
+function gl_register_texture(place, texture, target)
+    resource = Ref{Raw.davit_graphics}()
+    @check_retrying Raw.davit_gl_register_texture(handle_of(place), texture, target, resource)
+    return owned(resource[])
+end
+
+"""
+    graphics_get_info(resource) -> info
+
+Describes a resource.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function graphics_get_info(resource)
+    info = blank(Raw.davit_graphics_info)
+    @check_retrying Raw.davit_graphics_get_info(handle_of(resource), info)
+    return info[]
+end
+
+"""
+    graphics_map(resource, dtype, stream) -> tensor
+
+Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit. OpenGL
+must leave the buffer alone until it is unmapped.
+
+Ownership: the tensor and its views go stale at the unmap, and then need no release.
+Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
+Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
+narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
+"""
+function graphics_map(resource, dtype, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_graphics_map(handle_of(resource), dtype, handle_of(stream), tensor)
+    return owned(tensor[])
+end
+
+"""
+    graphics_unmap(resource, stream)
+
+Gives a buffer back to OpenGL.
+
+Ownership: makes the handles of its tensor and of all views of that stale.
+Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all that
+`stream` now holds. After an export whose work Davit cannot see, they follow all work in the
+context, and a graph capture under way in it is ruined.
+Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
+memory, and then it stays mapped; the same, but with its tensors already stale, while a call on
+another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
+"""
+function graphics_unmap(resource, stream)
+    @check_retrying Raw.davit_graphics_unmap(handle_of(resource), handle_of(stream))
+    return nothing
+end
+
+"""
+    graphics_write_texture(resource, source, stream)
+
+Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
+shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row 0.
+
+Ownership: none passes.
+Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
+tensor, and between the OpenGL commands issued before and after the call.
+Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH; CAPTURING.
+"""
+function graphics_write_texture(resource, source, stream)
+    @check_retrying Raw.davit_graphics_write_texture(
+        handle_of(resource),
+        handle_of(source),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    graphics_read_texture(resource, destination, stream)
+
+Copies a texture into a tensor of any layout and device.
+
+Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in host
+memory. Errors: those, and READ_ONLY.
+"""
+function graphics_read_texture(resource, destination, stream)
+    @check_retrying Raw.davit_graphics_read_texture(
+        handle_of(resource),
+        handle_of(destination),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    graphics_unregister(resource)
+
+Unregisters a resource now, first unmapping it on the default stream if it is mapped.
+
+Ownership: takes the handle. If the call fails, the resource counts as released.
+Ordering: may wait for the resource's work. Errors: those of davit_graphics_unmap.
+"""
+function graphics_unregister(resource)
+    @check Raw.davit_graphics_unregister(handle_of(resource))
     return nothing
 end
 

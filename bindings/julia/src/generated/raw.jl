@@ -18,6 +18,7 @@ const davit_rng = UInt64
 const davit_module = UInt64
 const davit_kernel = UInt64
 const davit_graphics = UInt64
+const davit_formula = UInt64
 const davit_place = UInt64
 const davit_memory = Int32
 const davit_limit = Int32
@@ -25,6 +26,7 @@ const davit_context_kind = Int32
 const davit_availability = Int32
 const davit_selection = Int32
 const davit_log_level = Int32
+const davit_operand_kind = Int32
 const davit_argument_kind = Int32
 const davit_sparse_format = Int32
 const davit_stream_kind = Int32
@@ -213,10 +215,17 @@ const DAVIT_EXPORT_COPY_REVERSED = UInt32(4)
 const DAVIT_EVENT_TIMING = UInt32(1)
 const DAVIT_EVENT_WHOLE_CONTEXT = UInt32(2)
 
+const DAVIT_RNG_SAVED_BYTES = Int32(40)
+
+const DAVIT_OPERAND_HANDLE = davit_operand_kind(1)
+const DAVIT_OPERAND_INTEGER = davit_operand_kind(2)
+const DAVIT_OPERAND_REAL = davit_operand_kind(3)
+
+const DAVIT_FORMULA_GENERATOR = UInt32(1)
+const DAVIT_FORMULA_INDEXED = UInt32(2)
+
 const DAVIT_GRAPHICS_READ_ONLY = UInt32(1)
 const DAVIT_GRAPHICS_DISCARD = UInt32(2)
-
-const DAVIT_RNG_SAVED_BYTES = Int32(40)
 
 const DAVIT_ARGUMENT_READ = davit_argument_kind(1)
 const DAVIT_ARGUMENT_WRITE = davit_argument_kind(2)
@@ -452,15 +461,6 @@ Base.@kwdef struct davit_report_counts
     exports::Int64 = 0
 end
 
-Base.@kwdef struct davit_graphics_info
-    struct_size::UInt64 = sizeof(davit_graphics_info)
-    height::Int64 = 0
-    width::Int64 = 0
-    channels::Int64 = 0
-    dtype::davit_dtype = 0
-    is_mapped::Int32 = 0
-end
-
 """
 All that decides a generator's values.
 """
@@ -480,6 +480,50 @@ Base.@kwdef struct davit_shard
     shape::Ptr{Int64} = C_NULL
     origin::Ptr{Int64} = C_NULL
     rank::Int32 = 0
+end
+
+"""
+The value of one of a formula's arguments. Fields that its kind does not name are ignored.
+"""
+Base.@kwdef struct davit_operand
+    struct_size::UInt64 = sizeof(davit_operand)
+    name::Cstring = C_NULL
+    kind::davit_operand_kind = 0
+    dtype::davit_dtype = 0
+    handle::davit_handle = 0
+    integer::Int64 = 0
+    real::Float64 = 0
+end
+
+"""
+What a formula is run with. Zero stands for none in every field but the first.
+"""
+Base.@kwdef struct davit_formula_call
+    struct_size::UInt64 = sizeof(davit_formula_call)
+    operands::Ptr{davit_operand} = C_NULL
+    operand_count::Int64 = 0
+    out::Ptr{davit_tensor} = C_NULL
+    out_count::Int64 = 0
+    shape::Ptr{Int64} = C_NULL
+    rank::Int32 = 0
+    shard::Ptr{davit_shard} = C_NULL
+    place::davit_place = 0
+    stream::davit_stream = 0
+end
+
+Base.@kwdef struct davit_formula_info
+    struct_size::UInt64 = sizeof(davit_formula_info)
+    argument_count::Int32 = 0
+    result_count::Int32 = 0
+end
+
+Base.@kwdef struct davit_graphics_info
+    struct_size::UInt64 = sizeof(davit_graphics_info)
+    height::Int64 = 0
+    width::Int64 = 0
+    channels::Int64 = 0
+    dtype::davit_dtype = 0
+    is_mapped::Int32 = 0
 end
 
 """
@@ -1130,71 +1174,6 @@ function davit_event_get_raw(event, raw)
     @library_call davit_event_get_raw(event::davit_event, raw::Ptr{Ptr{Cvoid}})::Ptr{davit_error}
 end
 
-function davit_gl_get_context(context)
-    @library_call davit_gl_get_context(context::Ptr{davit_context})::Ptr{davit_error}
-end
-
-function davit_gl_register_buffer(place, buffer, flags, resource)
-    @library_call davit_gl_register_buffer(
-        place::davit_place,
-        buffer::UInt32,
-        flags::UInt32,
-        resource::Ptr{davit_graphics},
-    )::Ptr{davit_error}
-end
-
-function davit_gl_register_texture(place, texture, target, resource)
-    @library_call davit_gl_register_texture(
-        place::davit_place,
-        texture::UInt32,
-        target::UInt32,
-        resource::Ptr{davit_graphics},
-    )::Ptr{davit_error}
-end
-
-function davit_graphics_get_info(resource, info)
-    @library_call davit_graphics_get_info(
-        resource::davit_graphics,
-        info::Ptr{davit_graphics_info},
-    )::Ptr{davit_error}
-end
-
-function davit_graphics_map(resource, dtype, stream, tensor)
-    @library_call davit_graphics_map(
-        resource::davit_graphics,
-        dtype::davit_dtype,
-        stream::davit_stream,
-        tensor::Ptr{davit_tensor},
-    )::Ptr{davit_error}
-end
-
-function davit_graphics_unmap(resource, stream)
-    @library_call davit_graphics_unmap(
-        resource::davit_graphics,
-        stream::davit_stream,
-    )::Ptr{davit_error}
-end
-
-function davit_graphics_write_texture(resource, source, stream)
-    @library_call davit_graphics_write_texture(
-        resource::davit_graphics,
-        source::davit_tensor,
-        stream::davit_stream,
-    )::Ptr{davit_error}
-end
-
-function davit_graphics_read_texture(resource, destination, stream)
-    @library_call davit_graphics_read_texture(
-        resource::davit_graphics,
-        destination::davit_tensor,
-        stream::davit_stream,
-    )::Ptr{davit_error}
-end
-
-function davit_graphics_unregister(resource)
-    @library_call davit_graphics_unregister(resource::davit_graphics)::Ptr{davit_error}
-end
-
 function davit_rng_create(place, seed, sequence, rng)
     @library_call davit_rng_create(
         place::davit_place,
@@ -1328,6 +1307,120 @@ function davit_rng_bernoulli(rng, tensor, probability, shard, stream)
         shard::Ptr{davit_shard},
         stream::davit_stream,
     )::Ptr{davit_error}
+end
+
+function davit_formula_create(text, formula)
+    @library_call davit_formula_create(text::Cstring, formula::Ptr{davit_formula})::Ptr{davit_error}
+end
+
+function davit_formula_get_info(formula, info)
+    @library_call davit_formula_get_info(
+        formula::davit_formula,
+        info::Ptr{davit_formula_info},
+    )::Ptr{davit_error}
+end
+
+function davit_formula_get_argument(formula, index, name, flags)
+    @library_call davit_formula_get_argument(
+        formula::davit_formula,
+        index::Int32,
+        name::Ptr{Cstring},
+        flags::Ptr{UInt32},
+    )::Ptr{davit_error}
+end
+
+function davit_formula_describe(formula, call, index, info)
+    @library_call davit_formula_describe(
+        formula::davit_formula,
+        call::Ptr{davit_formula_call},
+        index::Int32,
+        info::Ptr{davit_tensor_info},
+    )::Ptr{davit_error}
+end
+
+function davit_formula_run(formula, call, results, result_count)
+    @library_call davit_formula_run(
+        formula::davit_formula,
+        call::Ptr{davit_formula_call},
+        results::Ptr{davit_tensor},
+        result_count::Int64,
+    )::Ptr{davit_error}
+end
+
+function davit_tensor_take(tensor, indices, axis, out, stream, result)
+    @library_call davit_tensor_take(
+        tensor::davit_tensor,
+        indices::davit_tensor,
+        axis::Int32,
+        out::davit_tensor,
+        stream::davit_stream,
+        result::Ptr{davit_tensor},
+    )::Ptr{davit_error}
+end
+
+function davit_gl_get_context(context)
+    @library_call davit_gl_get_context(context::Ptr{davit_context})::Ptr{davit_error}
+end
+
+function davit_gl_register_buffer(place, buffer, flags, resource)
+    @library_call davit_gl_register_buffer(
+        place::davit_place,
+        buffer::UInt32,
+        flags::UInt32,
+        resource::Ptr{davit_graphics},
+    )::Ptr{davit_error}
+end
+
+function davit_gl_register_texture(place, texture, target, resource)
+    @library_call davit_gl_register_texture(
+        place::davit_place,
+        texture::UInt32,
+        target::UInt32,
+        resource::Ptr{davit_graphics},
+    )::Ptr{davit_error}
+end
+
+function davit_graphics_get_info(resource, info)
+    @library_call davit_graphics_get_info(
+        resource::davit_graphics,
+        info::Ptr{davit_graphics_info},
+    )::Ptr{davit_error}
+end
+
+function davit_graphics_map(resource, dtype, stream, tensor)
+    @library_call davit_graphics_map(
+        resource::davit_graphics,
+        dtype::davit_dtype,
+        stream::davit_stream,
+        tensor::Ptr{davit_tensor},
+    )::Ptr{davit_error}
+end
+
+function davit_graphics_unmap(resource, stream)
+    @library_call davit_graphics_unmap(
+        resource::davit_graphics,
+        stream::davit_stream,
+    )::Ptr{davit_error}
+end
+
+function davit_graphics_write_texture(resource, source, stream)
+    @library_call davit_graphics_write_texture(
+        resource::davit_graphics,
+        source::davit_tensor,
+        stream::davit_stream,
+    )::Ptr{davit_error}
+end
+
+function davit_graphics_read_texture(resource, destination, stream)
+    @library_call davit_graphics_read_texture(
+        resource::davit_graphics,
+        destination::davit_tensor,
+        stream::davit_stream,
+    )::Ptr{davit_error}
+end
+
+function davit_graphics_unregister(resource)
+    @library_call davit_graphics_unregister(resource::davit_graphics)::Ptr{davit_error}
 end
 
 function davit_module_compile(

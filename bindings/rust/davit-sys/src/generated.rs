@@ -400,6 +400,7 @@ pub type davit_rng = u64;
 pub type davit_module = u64;
 pub type davit_kernel = u64;
 pub type davit_graphics = u64;
+pub type davit_formula = u64;
 pub type davit_place = u64;
 pub type davit_callback =
     ::core::option::Option<unsafe extern "C" fn(user: *mut ::core::ffi::c_void)>;
@@ -632,19 +633,6 @@ pub type davit_export_flags = ::core::ffi::c_uint;
 pub const DAVIT_EVENT_TIMING: davit_event_flags = 1;
 pub const DAVIT_EVENT_WHOLE_CONTEXT: davit_event_flags = 2;
 pub type davit_event_flags = ::core::ffi::c_uint;
-pub const DAVIT_GRAPHICS_READ_ONLY: davit_graphics_flags = 1;
-pub const DAVIT_GRAPHICS_DISCARD: davit_graphics_flags = 2;
-pub type davit_graphics_flags = ::core::ffi::c_uint;
-#[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
-pub struct davit_graphics_info {
-    pub struct_size: u64,
-    pub height: i64,
-    pub width: i64,
-    pub channels: i64,
-    pub dtype: davit_dtype,
-    pub is_mapped: i32,
-}
 pub const DAVIT_RNG_SAVED_BYTES: davit_rng_sizes = 40;
 pub type davit_rng_sizes = ::core::ffi::c_uint;
 #[repr(C)]
@@ -671,6 +659,77 @@ impl Default for davit_shard {
             s.assume_init()
         }
     }
+}
+pub type davit_operand_kind = i32;
+pub const DAVIT_OPERAND_HANDLE: davit_operand_kind_values = 1;
+pub const DAVIT_OPERAND_INTEGER: davit_operand_kind_values = 2;
+pub const DAVIT_OPERAND_REAL: davit_operand_kind_values = 3;
+pub type davit_operand_kind_values = davit_operand_kind;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct davit_operand {
+    pub struct_size: u64,
+    pub name: *const ::core::ffi::c_char,
+    pub kind: davit_operand_kind,
+    pub dtype: davit_dtype,
+    pub handle: davit_handle,
+    pub integer: i64,
+    pub real: f64,
+}
+impl Default for davit_operand {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct davit_formula_call {
+    pub struct_size: u64,
+    pub operands: *const davit_operand,
+    pub operand_count: i64,
+    pub out: *const davit_tensor,
+    pub out_count: i64,
+    pub shape: *const i64,
+    pub rank: i32,
+    pub shard: *const davit_shard,
+    pub place: davit_place,
+    pub stream: davit_stream,
+}
+impl Default for davit_formula_call {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const DAVIT_FORMULA_GENERATOR: davit_formula_argument_flags = 1;
+pub const DAVIT_FORMULA_INDEXED: davit_formula_argument_flags = 2;
+pub type davit_formula_argument_flags = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct davit_formula_info {
+    pub struct_size: u64,
+    pub argument_count: i32,
+    pub result_count: i32,
+}
+pub const DAVIT_GRAPHICS_READ_ONLY: davit_graphics_flags = 1;
+pub const DAVIT_GRAPHICS_DISCARD: davit_graphics_flags = 2;
+pub type davit_graphics_flags = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct davit_graphics_info {
+    pub struct_size: u64,
+    pub height: i64,
+    pub width: i64,
+    pub channels: i64,
+    pub dtype: davit_dtype,
+    pub is_mapped: i32,
 }
 pub type davit_argument_kind = i32;
 pub const DAVIT_ARGUMENT_READ: davit_argument_kind_values = 1;
@@ -1126,42 +1185,6 @@ functions! {
         event: davit_event,
         raw: *mut *mut ::core::ffi::c_void,
     ) -> *mut davit_error;
-    pub fn davit_gl_get_context(context: *mut davit_context) -> *mut davit_error;
-    pub fn davit_gl_register_buffer(
-        place: davit_place,
-        buffer: u32,
-        flags: u32,
-        resource: *mut davit_graphics,
-    ) -> *mut davit_error;
-    pub fn davit_gl_register_texture(
-        place: davit_place,
-        texture: u32,
-        target: u32,
-        resource: *mut davit_graphics,
-    ) -> *mut davit_error;
-    pub fn davit_graphics_get_info(
-        resource: davit_graphics,
-        info: *mut davit_graphics_info,
-    ) -> *mut davit_error;
-    pub fn davit_graphics_map(
-        resource: davit_graphics,
-        dtype: davit_dtype,
-        stream: davit_stream,
-        tensor: *mut davit_tensor,
-    ) -> *mut davit_error;
-    pub fn davit_graphics_unmap(resource: davit_graphics, stream: davit_stream)
-    -> *mut davit_error;
-    pub fn davit_graphics_write_texture(
-        resource: davit_graphics,
-        source: davit_tensor,
-        stream: davit_stream,
-    ) -> *mut davit_error;
-    pub fn davit_graphics_read_texture(
-        resource: davit_graphics,
-        destination: davit_tensor,
-        stream: davit_stream,
-    ) -> *mut davit_error;
-    pub fn davit_graphics_unregister(resource: davit_graphics) -> *mut davit_error;
     pub fn davit_rng_create(
         place: davit_place,
         seed: u64,
@@ -1242,6 +1265,76 @@ functions! {
         shard: *const davit_shard,
         stream: davit_stream,
     ) -> *mut davit_error;
+    pub fn davit_formula_create(
+        text: *const ::core::ffi::c_char,
+        formula: *mut davit_formula,
+    ) -> *mut davit_error;
+    pub fn davit_formula_get_info(
+        formula: davit_formula,
+        info: *mut davit_formula_info,
+    ) -> *mut davit_error;
+    pub fn davit_formula_get_argument(
+        formula: davit_formula,
+        index: i32,
+        name: *mut *const ::core::ffi::c_char,
+        flags: *mut u32,
+    ) -> *mut davit_error;
+    pub fn davit_formula_describe(
+        formula: davit_formula,
+        call: *const davit_formula_call,
+        index: i32,
+        info: *mut davit_tensor_info,
+    ) -> *mut davit_error;
+    pub fn davit_formula_run(
+        formula: davit_formula,
+        call: *const davit_formula_call,
+        results: *mut davit_tensor,
+        result_count: i64,
+    ) -> *mut davit_error;
+    pub fn davit_tensor_take(
+        tensor: davit_tensor,
+        indices: davit_tensor,
+        axis: i32,
+        out: davit_tensor,
+        stream: davit_stream,
+        result: *mut davit_tensor,
+    ) -> *mut davit_error;
+    pub fn davit_gl_get_context(context: *mut davit_context) -> *mut davit_error;
+    pub fn davit_gl_register_buffer(
+        place: davit_place,
+        buffer: u32,
+        flags: u32,
+        resource: *mut davit_graphics,
+    ) -> *mut davit_error;
+    pub fn davit_gl_register_texture(
+        place: davit_place,
+        texture: u32,
+        target: u32,
+        resource: *mut davit_graphics,
+    ) -> *mut davit_error;
+    pub fn davit_graphics_get_info(
+        resource: davit_graphics,
+        info: *mut davit_graphics_info,
+    ) -> *mut davit_error;
+    pub fn davit_graphics_map(
+        resource: davit_graphics,
+        dtype: davit_dtype,
+        stream: davit_stream,
+        tensor: *mut davit_tensor,
+    ) -> *mut davit_error;
+    pub fn davit_graphics_unmap(resource: davit_graphics, stream: davit_stream)
+    -> *mut davit_error;
+    pub fn davit_graphics_write_texture(
+        resource: davit_graphics,
+        source: davit_tensor,
+        stream: davit_stream,
+    ) -> *mut davit_error;
+    pub fn davit_graphics_read_texture(
+        resource: davit_graphics,
+        destination: davit_tensor,
+        stream: davit_stream,
+    ) -> *mut davit_error;
+    pub fn davit_graphics_unregister(resource: davit_graphics) -> *mut davit_error;
     pub fn davit_module_compile(
         place: davit_place,
         source: *const ::core::ffi::c_char,

@@ -1649,198 +1649,6 @@ impl Api {
         }
     }
 
-    /// The primary context of the GPU that drives this thread's current OpenGL context.
-    ///
-    /// Ownership: the caller releases the handle. Ordering: makes nothing current.
-    ///
-    /// Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of
-    /// the GPUs drives.
-    #[doc(alias = "davit_gl_get_context")]
-    #[inline]
-    pub fn gl_get_context(self) -> Result<sys::davit_context> {
-        let mut context = Default::default();
-        unsafe {
-            check(sys::davit_gl_get_context(&mut context))?;
-            Ok(context)
-        }
-    }
-
-    /// Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
-    ///
-    /// Ownership: the caller unregisters the resource before deleting the buffer. One that is only
-    /// released, which any thread may do, stays registered (and mapped) until its tensors have gone
-    /// and a thread with an OpenGL context next registers, synchronizes or trims in its context.
-    ///
-    /// Ordering: may wait for OpenGL and for the GPU.
-    ///
-    /// Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once;
-    /// OUT_OF_MEMORY, which is all that the driver says, if it has no storage.
-    ///
-    /// - `place`: 0 is the context of davit_gl_get_context, even inside a push.
-    /// - `buffer`: Its name, from glGenBuffers.
-    /// - `flags`: davit_graphics_flags.
-    #[doc(alias = "davit_gl_register_buffer")]
-    #[inline]
-    pub fn gl_register_buffer(
-        self,
-        place: sys::davit_place,
-        buffer: u32,
-        flags: u32,
-    ) -> Result<sys::davit_graphics> {
-        let mut resource = Default::default();
-        unsafe {
-            check(sys::davit_gl_register_buffer(place, buffer, flags, &mut resource))?;
-            Ok(resource)
-        }
-    }
-
-    /// Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
-    /// channels are stored as four, and so are copied as four.
-    ///
-    /// Ownership and ordering: as davit_gl_register_buffer.
-    ///
-    /// Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture;
-    /// CAPTURING.
-    ///
-    /// - `place`: 0 is the context of davit_gl_get_context, even inside a push.
-    /// - `texture`: Its name, from glGenTextures.
-    /// - `target`: GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_RENDERBUFFER. 0 is GL_TEXTURE_2D.
-    #[doc(alias = "davit_gl_register_texture")]
-    #[inline]
-    pub fn gl_register_texture(
-        self,
-        place: sys::davit_place,
-        texture: u32,
-        target: u32,
-    ) -> Result<sys::davit_graphics> {
-        let mut resource = Default::default();
-        unsafe {
-            check(sys::davit_gl_register_texture(place, texture, target, &mut resource))?;
-            Ok(resource)
-        }
-    }
-
-    /// Describes a resource.
-    ///
-    /// Ownership: none passes. Ordering: none. Errors: no others.
-    #[doc(alias = "davit_graphics_get_info")]
-    #[inline]
-    pub fn graphics_get_info(self, resource: sys::davit_graphics) -> Result<GraphicsInfo> {
-        let mut info = sys::davit_graphics_info {
-            struct_size: size_of::<sys::davit_graphics_info>() as u64,
-            ..Default::default()
-        };
-        unsafe {
-            check(sys::davit_graphics_get_info(resource, &mut info))?;
-            Ok(GraphicsInfo::from_raw(&info))
-        }
-    }
-
-    /// Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit.
-    /// OpenGL must leave the buffer alone until it is unmapped.
-    ///
-    /// Ownership: the tensor and its views go stale at the unmap, and then need no release.
-    ///
-    /// Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
-    ///
-    /// Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
-    /// narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
-    #[doc(alias = "davit_graphics_map")]
-    #[inline]
-    pub fn graphics_map(
-        self,
-        resource: sys::davit_graphics,
-        dtype: Dtype,
-        stream: sys::davit_stream,
-    ) -> Result<sys::davit_tensor> {
-        let mut tensor = Default::default();
-        unsafe {
-            check(sys::davit_graphics_map(resource, dtype.to_raw(), stream, &mut tensor))?;
-            Ok(tensor)
-        }
-    }
-
-    /// Gives a buffer back to OpenGL.
-    ///
-    /// Ownership: makes the handles of its tensor and of all views of that stale.
-    ///
-    /// Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all
-    /// that `stream` now holds. After an export whose work Davit cannot see, they follow all work
-    /// in the context, and a graph capture under way in it is ruined.
-    ///
-    /// Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
-    /// memory, and then it stays mapped; the same, but with its tensors already stale, while a call
-    /// on another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
-    #[doc(alias = "davit_graphics_unmap")]
-    #[inline]
-    pub fn graphics_unmap(
-        self,
-        resource: sys::davit_graphics,
-        stream: sys::davit_stream,
-    ) -> Result<()> {
-        unsafe {
-            check(sys::davit_graphics_unmap(resource, stream))?;
-            Ok(())
-        }
-    }
-
-    /// Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
-    /// shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row
-    /// 0.
-    ///
-    /// Ownership: none passes.
-    ///
-    /// Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
-    /// tensor, and between the OpenGL commands issued before and after the call.
-    ///
-    /// Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH;
-    /// CAPTURING.
-    #[doc(alias = "davit_graphics_write_texture")]
-    #[inline]
-    pub fn graphics_write_texture(
-        self,
-        resource: sys::davit_graphics,
-        source: sys::davit_tensor,
-        stream: sys::davit_stream,
-    ) -> Result<()> {
-        unsafe {
-            check(sys::davit_graphics_write_texture(resource, source, stream))?;
-            Ok(())
-        }
-    }
-
-    /// Copies a texture into a tensor of any layout and device.
-    ///
-    /// Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in
-    /// host memory. Errors: those, and READ_ONLY.
-    #[doc(alias = "davit_graphics_read_texture")]
-    #[inline]
-    pub fn graphics_read_texture(
-        self,
-        resource: sys::davit_graphics,
-        destination: sys::davit_tensor,
-        stream: sys::davit_stream,
-    ) -> Result<()> {
-        unsafe {
-            check(sys::davit_graphics_read_texture(resource, destination, stream))?;
-            Ok(())
-        }
-    }
-
-    /// Unregisters a resource now, first unmapping it on the default stream if it is mapped.
-    ///
-    /// Ownership: takes the handle. If the call fails, the resource counts as released.
-    ///
-    /// Ordering: may wait for the resource's work. Errors: those of davit_graphics_unmap.
-    #[doc(alias = "davit_graphics_unregister")]
-    #[inline]
-    pub fn graphics_unregister(self, resource: sys::davit_graphics) -> Result<()> {
-        unsafe {
-            check(sys::davit_graphics_unregister(resource))?;
-            Ok(())
-        }
-    }
-
     /// Creates a generator at position 0.
     ///
     /// Ownership: the caller releases it. Ordering: none. Errors: those of davit_context_of.
@@ -2185,6 +1993,350 @@ impl Api {
                 shard.as_ref().map_or(null(), from_ref),
                 stream,
             ))?;
+            Ok(())
+        }
+    }
+
+    /// Reads a formula from UTF-8 text. Recent texts are cached with all that was compiled for
+    /// them, so a formula may be created for each call.
+    ///
+    /// Ownership: the caller releases it. It runs in any context, and as a place it is the CPU.
+    ///
+    /// Ordering: none. Opens no driver.
+    ///
+    /// Errors: INVALID_ARGUMENT for a mistake in the text, with its line and column; LIMIT for a
+    /// text that is too long or too deeply nested.
+    #[doc(alias = "davit_formula_create")]
+    #[inline]
+    pub fn formula_create(self, text: &str) -> Result<sys::davit_formula> {
+        let text = c_text("text", text)?;
+        let mut formula = Default::default();
+        unsafe {
+            check(sys::davit_formula_create(text.as_ptr(), &mut formula))?;
+            Ok(formula)
+        }
+    }
+
+    /// Counts a formula's arguments and results.
+    ///
+    /// Ownership: none passes. Ordering: none. Errors: no others.
+    #[doc(alias = "davit_formula_get_info")]
+    #[inline]
+    pub fn formula_get_info(self, formula: sys::davit_formula) -> Result<FormulaInfo> {
+        let mut info = sys::davit_formula_info {
+            struct_size: size_of::<sys::davit_formula_info>() as u64,
+            ..Default::default()
+        };
+        unsafe {
+            check(sys::davit_formula_get_info(formula, &mut info))?;
+            Ok(FormulaInfo::from_raw(&info))
+        }
+    }
+
+    /// Describes an argument. They are in the order of their first use.
+    ///
+    /// Ownership: the name lives as long as the handle. Ordering: none.
+    ///
+    /// Errors: OUT_OF_RANGE for the index.
+    ///
+    /// - `flags`: davit_formula_argument_flags.
+    #[doc(alias = "davit_formula_get_argument")]
+    #[inline]
+    pub fn formula_get_argument(
+        self,
+        formula: sys::davit_formula,
+        index: i32,
+    ) -> Result<(String, u32)> {
+        let mut name = null();
+        let mut flags = Default::default();
+        unsafe {
+            check(sys::davit_formula_get_argument(formula, index, &mut name, &mut flags))?;
+            Ok((owned_text(name), flags))
+        }
+    }
+
+    /// Describes the tensor that result `index` of a call would be written to, with no address and
+    /// no storage.
+    ///
+    /// Ownership: none passes. Ordering: runs and allocates nothing, and moves no generator.
+    ///
+    /// Errors: OUT_OF_RANGE for the index; those of davit_formula_run that need no element's value.
+    ///
+    /// # Safety
+    ///
+    /// Each address, and each callback, is valid for all that the text above says of it.
+    #[doc(alias = "davit_formula_describe")]
+    #[inline]
+    pub unsafe fn formula_describe(
+        self,
+        formula: sys::davit_formula,
+        call: &sys::davit_formula_call,
+        index: i32,
+    ) -> Result<TensorInfo> {
+        let mut info = sys::davit_tensor_info {
+            struct_size: size_of::<sys::davit_tensor_info>() as u64,
+            ..Default::default()
+        };
+        unsafe {
+            check(sys::davit_formula_describe(formula, call, index, &mut info))?;
+            Ok(TensorInfo::from_raw(&info))
+        }
+    }
+
+    /// Runs a formula. New results are row-major. A result broadcasts to its `out`, and converts to
+    /// that dtype as a copy would. An `out` may overlap the arguments in any way, but no other
+    /// `out`.
+    ///
+    /// Ownership: the caller releases each new result.
+    ///
+    /// Ordering: on the call's stream, after Davit's earlier work on its tensors. The first call
+    /// with new types or layouts may compile. It waits for its own work only if it has coordinates,
+    /// or parameters of an integer draw, that cannot be shown beforehand to be valid.
+    ///
+    /// Errors: INVALID_ARGUMENT for a missing or unknown argument, or for types, shapes or numbers
+    /// that do not suit the text, with the line and column; UNSUPPORTED for a complex or packed
+    /// dtype; READ_ONLY; CONTEXT_MISMATCH; LIMIT; OUT_OF_RANGE for an axis, a shard or a
+    /// coordinate, or if a position would wrap. A failed call leaves its generators as they were.
+    /// So it does each `out`, unless the failure is in an element's value.
+    ///
+    /// - `results`: For each result a new tensor, or 0 if it went to an `out`.
+    ///
+    /// # Safety
+    ///
+    /// Each address, and each callback, is valid for all that the text above says of it.
+    #[doc(alias = "davit_formula_run")]
+    #[inline]
+    pub unsafe fn formula_run(
+        self,
+        formula: sys::davit_formula,
+        call: &sys::davit_formula_call,
+        results: &mut [sys::davit_tensor],
+    ) -> Result<()> {
+        let result_count: i64 = common_length(&[("results", Some(results.len()))])?;
+        unsafe {
+            check(sys::davit_formula_run(formula, call, results.as_mut_ptr(), result_count))?;
+            Ok(())
+        }
+    }
+
+    /// Takes elements along an axis, bit for bit, as NumPy's take does: the indices' axes replace
+    /// that one. An index may count from the end, and so may the axis.
+    ///
+    /// Ownership: the caller releases a new result.
+    ///
+    /// Ordering: as davit_formula_run, so it waits unless the indices' type cannot leave the axis.
+    ///
+    /// Errors: OUT_OF_RANGE for the axis or an index; INVALID_ARGUMENT if the indices are no
+    /// integers or `out` has another shape or dtype; UNSUPPORTED for a packed dtype; READ_ONLY;
+    /// CONTEXT_MISMATCH.
+    ///
+    /// - `out`: Where to write, or 0 for a new row-major tensor.
+    /// - `result`: The new tensor, or 0 if there is an `out`.
+    #[doc(alias = "davit_tensor_take")]
+    #[inline]
+    pub fn tensor_take(
+        self,
+        tensor: sys::davit_tensor,
+        indices: sys::davit_tensor,
+        axis: i32,
+        out: sys::davit_tensor,
+        stream: sys::davit_stream,
+    ) -> Result<sys::davit_tensor> {
+        let mut result = Default::default();
+        unsafe {
+            check(sys::davit_tensor_take(tensor, indices, axis, out, stream, &mut result))?;
+            Ok(result)
+        }
+    }
+
+    /// The primary context of the GPU that drives this thread's current OpenGL context.
+    ///
+    /// Ownership: the caller releases the handle. Ordering: makes nothing current.
+    ///
+    /// Errors: UNAVAILABLE with no GPU, with no current OpenGL context, or with one that none of
+    /// the GPUs drives.
+    #[doc(alias = "davit_gl_get_context")]
+    #[inline]
+    pub fn gl_get_context(self) -> Result<sys::davit_context> {
+        let mut context = Default::default();
+        unsafe {
+            check(sys::davit_gl_get_context(&mut context))?;
+            Ok(context)
+        }
+    }
+
+    /// Registers an OpenGL buffer that already has its storage, from glBufferData for instance.
+    ///
+    /// Ownership: the caller unregisters the resource before deleting the buffer. One that is only
+    /// released, which any thread may do, stays registered (and mapped) until its tensors have gone
+    /// and a thread with an OpenGL context next registers, synchronizes or trims in its context.
+    ///
+    /// Ordering: may wait for OpenGL and for the GPU.
+    ///
+    /// Errors: INVALID_ARGUMENT if there is no such buffer, or for both flags at once;
+    /// OUT_OF_MEMORY, which is all that the driver says, if it has no storage.
+    ///
+    /// - `place`: 0 is the context of davit_gl_get_context, even inside a push.
+    /// - `buffer`: Its name, from glGenBuffers.
+    /// - `flags`: davit_graphics_flags.
+    #[doc(alias = "davit_gl_register_buffer")]
+    #[inline]
+    pub fn gl_register_buffer(
+        self,
+        place: sys::davit_place,
+        buffer: u32,
+        flags: u32,
+    ) -> Result<sys::davit_graphics> {
+        let mut resource = Default::default();
+        unsafe {
+            check(sys::davit_gl_register_buffer(place, buffer, flags, &mut resource))?;
+            Ok(resource)
+        }
+    }
+
+    /// Registers level 0 of a 2-D OpenGL texture whose colour channels have 8, 16 or 32 bits. Three
+    /// channels are stored as four, and so are copied as four.
+    ///
+    /// Ownership and ordering: as davit_gl_register_buffer.
+    ///
+    /// Errors: INVALID_ARGUMENT for another target or format, or if there is no such texture;
+    /// CAPTURING.
+    ///
+    /// - `place`: 0 is the context of davit_gl_get_context, even inside a push.
+    /// - `texture`: Its name, from glGenTextures.
+    /// - `target`: GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_RENDERBUFFER. 0 is GL_TEXTURE_2D.
+    #[doc(alias = "davit_gl_register_texture")]
+    #[inline]
+    pub fn gl_register_texture(
+        self,
+        place: sys::davit_place,
+        texture: u32,
+        target: u32,
+    ) -> Result<sys::davit_graphics> {
+        let mut resource = Default::default();
+        unsafe {
+            check(sys::davit_gl_register_texture(place, texture, target, &mut resource))?;
+            Ok(resource)
+        }
+    }
+
+    /// Describes a resource.
+    ///
+    /// Ownership: none passes. Ordering: none. Errors: no others.
+    #[doc(alias = "davit_graphics_get_info")]
+    #[inline]
+    pub fn graphics_get_info(self, resource: sys::davit_graphics) -> Result<GraphicsInfo> {
+        let mut info = sys::davit_graphics_info {
+            struct_size: size_of::<sys::davit_graphics_info>() as u64,
+            ..Default::default()
+        };
+        unsafe {
+            check(sys::davit_graphics_get_info(resource, &mut info))?;
+            Ok(GraphicsInfo::from_raw(&info))
+        }
+    }
+
+    /// Takes a buffer from OpenGL, as a tensor of one axis with as many whole elements as fit.
+    /// OpenGL must leave the buffer alone until it is unmapped.
+    ///
+    /// Ownership: the tensor and its views go stale at the unmap, and then need no release.
+    ///
+    /// Ordering: work on the tensor, on any stream, follows the OpenGL commands issued so far.
+    ///
+    /// Errors: INVALID_ARGUMENT if it is mapped already, or is a texture; UNSUPPORTED for a dtype
+    /// narrower than a byte; CONTEXT_MISMATCH; CAPTURING.
+    #[doc(alias = "davit_graphics_map")]
+    #[inline]
+    pub fn graphics_map(
+        self,
+        resource: sys::davit_graphics,
+        dtype: Dtype,
+        stream: sys::davit_stream,
+    ) -> Result<sys::davit_tensor> {
+        let mut tensor = Default::default();
+        unsafe {
+            check(sys::davit_graphics_map(resource, dtype.to_raw(), stream, &mut tensor))?;
+            Ok(tensor)
+        }
+    }
+
+    /// Gives a buffer back to OpenGL.
+    ///
+    /// Ownership: makes the handles of its tensor and of all views of that stale.
+    ///
+    /// Ordering: later OpenGL commands follow Davit's work on those tensors, on any stream, and all
+    /// that `stream` now holds. After an export whose work Davit cannot see, they follow all work
+    /// in the context, and a graph capture under way in it is ruined.
+    ///
+    /// Errors: INVALID_ARGUMENT if it is not mapped, or while an export or a borrow still uses the
+    /// memory, and then it stays mapped; the same, but with its tensors already stale, while a call
+    /// on another thread uses one of them; CONTEXT_MISMATCH; CAPTURING.
+    #[doc(alias = "davit_graphics_unmap")]
+    #[inline]
+    pub fn graphics_unmap(
+        self,
+        resource: sys::davit_graphics,
+        stream: sys::davit_stream,
+    ) -> Result<()> {
+        unsafe {
+            check(sys::davit_graphics_unmap(resource, stream))?;
+            Ok(())
+        }
+    }
+
+    /// Copies a tensor of any layout and device into a texture. Its dtype is the texture's, and its
+    /// shape (height, width, channels), or (height, width) for one channel. Row 0 is OpenGL's row
+    /// 0.
+    ///
+    /// Ownership: none passes.
+    ///
+    /// Ordering: on `stream`, which is of the resource's context, after Davit's earlier work on the
+    /// tensor, and between the OpenGL commands issued before and after the call.
+    ///
+    /// Errors: INVALID_ARGUMENT for a buffer, or another shape or dtype; CONTEXT_MISMATCH;
+    /// CAPTURING.
+    #[doc(alias = "davit_graphics_write_texture")]
+    #[inline]
+    pub fn graphics_write_texture(
+        self,
+        resource: sys::davit_graphics,
+        source: sys::davit_tensor,
+        stream: sys::davit_stream,
+    ) -> Result<()> {
+        unsafe {
+            check(sys::davit_graphics_write_texture(resource, source, stream))?;
+            Ok(())
+        }
+    }
+
+    /// Copies a texture into a tensor of any layout and device.
+    ///
+    /// Ownership: none passes. Ordering: as davit_graphics_write_texture; waits if the tensor is in
+    /// host memory. Errors: those, and READ_ONLY.
+    #[doc(alias = "davit_graphics_read_texture")]
+    #[inline]
+    pub fn graphics_read_texture(
+        self,
+        resource: sys::davit_graphics,
+        destination: sys::davit_tensor,
+        stream: sys::davit_stream,
+    ) -> Result<()> {
+        unsafe {
+            check(sys::davit_graphics_read_texture(resource, destination, stream))?;
+            Ok(())
+        }
+    }
+
+    /// Unregisters a resource now, first unmapping it on the default stream if it is mapped.
+    ///
+    /// Ownership: takes the handle. If the call fails, the resource counts as released.
+    ///
+    /// Ordering: may wait for the resource's work. Errors: those of davit_graphics_unmap.
+    #[doc(alias = "davit_graphics_unregister")]
+    #[inline]
+    pub fn graphics_unregister(self, resource: sys::davit_graphics) -> Result<()> {
+        unsafe {
+            check(sys::davit_graphics_unregister(resource))?;
             Ok(())
         }
     }

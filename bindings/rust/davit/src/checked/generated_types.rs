@@ -484,6 +484,43 @@ impl LogLevel {
     }
 }
 
+/// What a name is given, and so which fields of its davit_operand are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OperandKind {
+    /// The tensor or generator `handle`.
+    Handle,
+    /// `integer`. For uint64 its bits are read as unsigned, and for bool it is 0 or 1.
+    Integer,
+    /// `real`.
+    Real,
+    /// A value that has no name in this release.
+    #[non_exhaustive]
+    Other(sys::davit_operand_kind),
+}
+
+impl OperandKind {
+    /// From the number that C uses.
+    pub const fn from_raw(raw: sys::davit_operand_kind) -> Self {
+        match raw {
+            sys::DAVIT_OPERAND_HANDLE => Self::Handle,
+            sys::DAVIT_OPERAND_INTEGER => Self::Integer,
+            sys::DAVIT_OPERAND_REAL => Self::Real,
+            _ => Self::Other(raw),
+        }
+    }
+
+    /// The number that C uses.
+    pub const fn to_raw(self) -> sys::davit_operand_kind {
+        match self {
+            Self::Handle => sys::DAVIT_OPERAND_HANDLE,
+            Self::Integer => sys::DAVIT_OPERAND_INTEGER,
+            Self::Real => sys::DAVIT_OPERAND_REAL,
+            Self::Other(raw) => raw,
+        }
+    }
+}
+
 /// What a launch argument is, and so which of its fields are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -865,31 +902,6 @@ impl ReportCounts {
     }
 }
 
-/// `davit_graphics_info`
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GraphicsInfo {
-    /// A texture's size, in texels, and the channels of each. All 0 for a buffer.
-    pub height: i64,
-    pub width: i64,
-    pub channels: i64,
-    /// The type of a texture's channels, or DAVIT_DTYPE_SAME for a buffer.
-    pub dtype: Dtype,
-    pub is_mapped: bool,
-}
-
-impl GraphicsInfo {
-    pub(super) unsafe fn from_raw(raw: &sys::davit_graphics_info) -> Self {
-        Self {
-            height: raw.height,
-            width: raw.width,
-            channels: raw.channels,
-            dtype: Dtype::from_raw(raw.dtype),
-            is_mapped: raw.is_mapped != 0,
-        }
-    }
-}
-
 /// All that decides a generator's values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -994,6 +1006,45 @@ impl Shard<'_> {
                 ("origin", Some(self.origin.len())),
             ])?,
         })
+    }
+}
+
+/// `davit_formula_info`
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FormulaInfo {
+    pub argument_count: i32,
+    pub result_count: i32,
+}
+
+impl FormulaInfo {
+    pub(super) unsafe fn from_raw(raw: &sys::davit_formula_info) -> Self {
+        Self { argument_count: raw.argument_count, result_count: raw.result_count }
+    }
+}
+
+/// `davit_graphics_info`
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GraphicsInfo {
+    /// A texture's size, in texels, and the channels of each. All 0 for a buffer.
+    pub height: i64,
+    pub width: i64,
+    pub channels: i64,
+    /// The type of a texture's channels, or DAVIT_DTYPE_SAME for a buffer.
+    pub dtype: Dtype,
+    pub is_mapped: bool,
+}
+
+impl GraphicsInfo {
+    pub(super) unsafe fn from_raw(raw: &sys::davit_graphics_info) -> Self {
+        Self {
+            height: raw.height,
+            width: raw.width,
+            channels: raw.channels,
+            dtype: Dtype::from_raw(raw.dtype),
+            is_mapped: raw.is_mapped != 0,
+        }
     }
 }
 
