@@ -6,6 +6,7 @@ program listed in meson.build that prints each row as one line of JSON with the 
 """
 
 import importlib
+import os
 import statistics
 import sys
 import time
@@ -51,8 +52,21 @@ class Skip:
     reason: str
 
 
+def is_wanted(work: str) -> bool:
+    """Whether --rows leaves this work in."""
+    parts = os.environ.get("DAVIT_BENCH_ROWS", "").lower().split("\n")
+    return any(part in work.lower() for part in parts)
+
+
+def is_alone() -> bool:
+    """Whether --alone asks for no peers."""
+    return bool(os.environ.get("DAVIT_BENCH_ALONE"))
+
+
 def peer(name: str) -> ModuleType | None:
     """Imports a library to compare with, if it is installed."""
+    if is_alone():
+        return None
     try:
         return importlib.import_module(name)
     except ImportError:

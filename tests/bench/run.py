@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import table
-from harness import Row, Skip
+from harness import Row, Skip, is_wanted
 
 HERE = Path(__file__).resolve().parent
 
@@ -40,10 +40,18 @@ def measure(command: list[str]) -> Iterator[Row | Skip]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("names", nargs="*", help="run the benchmarks whose name contains one")
+    parser.add_argument(
+        "--rows", nargs="+", metavar="TEXT", help="only the rows whose work contains one of these"
+    )
+    parser.add_argument("--alone", action="store_true", help="act as if no peer were installed")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the rows here")
     parser.add_argument("--native", type=Path, action="append", default=[], help=argparse.SUPPRESS)
     parser.add_argument("--emit", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.rows:
+        os.environ["DAVIT_BENCH_ROWS"] = "\n".join(options.rows)
+    if options.alone:
+        os.environ["DAVIT_BENCH_ALONE"] = "1"
     if options.emit:
         for row in importlib.import_module(options.emit).rows():
             print(table.encode(row), flush=True)
@@ -61,8 +69,9 @@ def main() -> int:
             continue
         try:
             for row in measure(command):
-                rows.append(row)
-                print(table.line(row), flush=True)
+                if is_wanted(row.work):
+                    rows.append(row)
+                    print(table.line(row), flush=True)
         except subprocess.CalledProcessError as error:
             print(f"{name}: FAILED with status {error.returncode}", flush=True)
             broken += 1
