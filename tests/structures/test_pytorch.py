@@ -29,6 +29,23 @@ def test_a_module_is_refused_and_the_recipe_works(device):
     torch.testing.assert_close(model(x.to(str(device))).cpu(), expected)
 
 
+@pytest.mark.parametrize("memory", ["host", "device", "managed"])
+@pytest.mark.parametrize("place", ["cpu", None])
+def test_every_kind_of_memory_on_the_cpu_is_host_memory(place, memory):
+    tree = [torch.arange(3), np.arange(3), davit.asarray([0, 1, 2], device="cpu")]
+    moved = davit.to(tree, place, into=torch, memory=memory, copy=True)
+    assert [(x.device.type, x.tolist()) for x in moved] == [("cpu", [0, 1, 2])] * 3
+    assert davit.to(tree[0], place, memory=memory) is tree[0]
+
+
+@pytest.mark.parametrize("memory", ["host", "managed"])
+def test_a_gpu_has_only_device_memory_for_pytorch(gpu, memory):
+    with pytest.raises(ValueError, match=f"memory is {memory}"):
+        davit.to([torch.arange(3)], gpu, memory=memory)
+    with pytest.raises(ValueError, match=f"memory is {memory}"):
+        davit.to([davit.zeros(3, device=gpu)], into=torch, memory=memory)
+
+
 def test_tensors_come_back_as_pytorchs(device):
     tree = [torch.arange(6).reshape(2, 3).t(), torch.tensor(1 + 2**-40, dtype=torch.float64)]
     tree += [torch.ones(3, dtype=torch.bfloat16), torch.tensor([True]), torch.empty(0, 2)]

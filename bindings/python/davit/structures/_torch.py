@@ -93,15 +93,12 @@ class TorchDestination:
 
     def __init__(self, destination: Destination) -> None:
         torch = self.torch = importlib.import_module("torch")
-        if destination.memory == "managed":
-            raise ValueError("memory is managed, which PyTorch does not allocate")
         device = destination.device
-        if destination.memory is not None and destination.memory != "pinned":
-            is_gpu = destination.memory == "device"
-            if device is None or device.is_gpu != is_gpu:
-                wanted = "a GPU" if is_gpu else "the CPU"
-                raise ValueError(f"memory is {destination.memory}, so device must be {wanted}")
         self.gpu = device if device is not None and device.is_gpu else None
+        # On the CPU every kind of memory is host memory, so only a GPU can lack one.
+        self._lacking = destination.memory if destination.memory in ("host", "managed") else None
+        if self.gpu is not None:
+            self._require_memory_on_gpu()
         self.device: Any = None if device is None else self._device_of(device)
         self._pins = destination.memory == "pinned" and torch.cuda.is_available()
         self._copies = destination.copies
@@ -138,6 +135,8 @@ class TorchDestination:
 
     def holds(self, tensor: Any, dtype: object) -> bool:
         """Whether a tensor of PyTorch's is already what was asked for."""
+        if self._lacking and self.device is None and tensor.is_cuda:
+            self._require_memory_on_gpu()
         return (
             not self._copies
             and (tensor.is_cuda or self.gpu is None)
@@ -164,6 +163,8 @@ class TorchDestination:
                 options = options | {"pin_memory": True}
             return self._empty_like(array, dtype=dtype, **options)
         is_on_host = array.memory in ("host", "pinned")
+        if self.device is None and not is_on_host:
+            self._require_memory_on_gpu()
         device = self.device or ("cpu" if is_on_host else self._device_of(array.device))
         pins = self._pins or (non_blocking and not is_on_host and str(device) == "cpu")
         keeps_order = not (self._contiguous or array.is_contiguous)
@@ -320,6 +321,12 @@ class TorchDestination:
                 operands[position] = span if position == first else None
                 shared[position] = result, storage
         return shared
+
+    def _require_memory_on_gpu(self) -> None:
+        if self._lacking == "managed":
+            raise ValueError("memory is managed, which PyTorch does not allocate")
+        if self._lacking == "host":
+            raise ValueError("memory is host, so device must be the CPU")
 
     def _dtype_for(self, dtype: object) -> Any:
         name = _name_of(dtype)
