@@ -76,6 +76,7 @@ if have_cuda
     cpp_args: davit_args + [
       '-DDAVIT_CUDA_ARCHITECTURES="@0@"'.format(' '.join(cuda_architectures)),
       '-DDAVIT_CUDA_PTX_ARCHITECTURE=@0@'.format(oldest_architecture),
+      '-DDAVIT_CUDA_SNIPPET_ARCHITECTURE=@0@'.format(snippet_architecture),
     ],
     dependencies: [cuda_headers_dep, dlpack_dep, system_deps],
     kwargs: part_options,

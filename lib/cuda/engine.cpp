@@ -3,6 +3,7 @@
 #include "core/base/log.hpp"
 #include "cuda/copy/copy.hpp"
 #include "cuda/device.hpp"
+#include "cuda/formula/prepared.hpp"
 #include "cuda/launch.hpp"
 #include "cuda/peer_trial.hpp"
 #include "cuda/random/draw.hpp"
@@ -69,13 +70,14 @@ ContextHold::~ContextHold() {
 
 CudaEngine::CudaEngine(CudaDevice &device, davit_context_kind kind, CUcontext adopted)
     : hold_(device, kind, adopted), events_(hold_.context_ref), memory_(hold_.context_ref),
-      programs_(hold_.context_ref), graphics_(hold_.context_ref) {
+      programs_(hold_.context_ref), formulas_(hold_.context_ref), graphics_(hold_.context_ref) {
   if (kind == DAVIT_CONTEXT_PRIMARY) device.retained_primary = hold_.context_ref.raw;
 }
 
 CudaEngine::~CudaEngine() {
   graphics_.give_back_all();
   programs_.give_back_all();
+  formulas_.give_back_all();
   if (!ring_.is_empty())
     attempt("freeing transfer buffers", [&] {
       const RelaxedScope scope(hold_.context_ref);
@@ -95,6 +97,7 @@ Ref<Queue> CudaEngine::create_queue(int priority) {
 void CudaEngine::synchronize() {
   graphics_.give_back_unused();
   programs_.give_back_unused();
+  formulas_.give_back_unused();
   const RelaxedScope scope(hold_.context_ref);
   DAVIT_CUDA(cuCtxSynchronize);
 }
@@ -137,6 +140,11 @@ void CudaEngine::fill(const FillPlan &plan, Queue &queue) {
 void CudaEngine::draw(const DrawPlan &plan, Queue &queue) {
   const Scope scope(hold_.context_ref);
   cuda::draw(plan, launcher_for(hold_.context_ref, queue));
+}
+
+std::unique_ptr<PreparedPass> CudaEngine::prepare(const std::shared_ptr<const Pass> &pass,
+                                                  const PassLayout &layout) {
+  return formula::prepare(hold_.context_ref, formulas_, pass, layout);
 }
 
 void CudaEngine::upload(std::span<const TransferSpan> parts, HostSide side, Queue &queue) {

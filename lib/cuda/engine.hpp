@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/backend/backend.hpp"
+#include "cuda/formula/modules.hpp"
 #include "cuda/graphics.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/programs/programs.hpp"
@@ -60,6 +61,8 @@ public:
   void copy(const CopyPlan &plan, Queue &queue) override;
   void fill(const FillPlan &plan, Queue &queue) override;
   void draw(const DrawPlan &plan, Queue &queue) override;
+  std::unique_ptr<PreparedPass> prepare(const std::shared_ptr<const Pass> &pass,
+                                        const PassLayout &layout) override;
 
 private:
   void upload(std::span<const TransferSpan> parts, HostSide side, Queue &queue) override;
@@ -79,6 +82,7 @@ private:
   Memory memory_;
   StagingRing ring_;
   CudaPrograms programs_;
+  formula::Modules formulas_;
   CudaGraphics graphics_;
   platform::Mutex trying_peer_;
   std::map<const CudaDevice *, bool> peer_verdicts_;

@@ -16,5 +16,6 @@ cuda_sources += files(
   'transfer.cpp',
 )
 subdir('copy')
+subdir('formula')
 subdir('programs')
 subdir('random')

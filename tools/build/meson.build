@@ -1,6 +1,7 @@
 # Finds what the library is built with: the headers of DLPack and Arrow, and the CUDA toolkit.
 
 embed = find_program('embed.py')
+split_ptx = find_program('split_ptx.py')
 
 # pip brings the headers and nvcc as Python packages, which serve where the system has none.
 build_python = import('python').find_installation(required: false)

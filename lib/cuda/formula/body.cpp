@@ -1,0 +1,228 @@
+// Lanes that must hold the same value share a register. An instruction is written again only for a
+// lane whose inputs differ from those of the lane before, so what is uniform or broadcast is
+// computed once, with no analysis beyond that.
+#include "cuda/formula/body.hpp"
+
+#include "cuda/formula/scalars.hpp"
+
+#include <algorithm>
+
+namespace davit::cuda::formula {
+namespace {
+
+using enum Width;
+
+class Body {
+public:
+  Body(const Kernel &kernel, const std::vector<Instruction> &instructions,
+       const std::vector<Run> &runs, const BodyInputs &given)
+      : kernel_(kernel), out_(kernel.out), instructions_(instructions), runs_(runs), given_(given),
+        lanes_(runs[0].lanes()), count_(lanes_ * static_cast<int>(runs.size())) {}
+
+  std::vector<Regs> write() && {
+    std::vector<int> read;
+    for (const Instruction &instruction : instructions_)
+      if (is_plain_load(instruction) && std::ranges::find(read, instruction.slot) == read.end())
+        read.push_back(instruction.slot);
+    loaded_ = load_all(kernel_, runs_, read, given_.tiles);
+    for (const Instruction &instruction : instructions_) {
+      if (instruction.op != Op::carry && !loops_.empty() && loops_.back().head.empty())
+        enter_loop();
+      values_.push_back(write(instruction));
+    }
+    return std::move(values_);
+  }
+
+private:
+  struct Loop {
+    ValueId id;
+    std::string head;
+    std::string end;
+  };
+
+  bool is_plain_load(const Instruction &instruction) const {
+    return instruction.op == Op::load && instruction.inputs[0] == no_value &&
+           kernel_.pass.operands[instruction.slot].role != OperandRole::partial_sums;
+  }
+  Regs everywhere(const Reg &value) const { return Regs(count_, value); }
+  const Regs &input(const Instruction &instruction, int which) const {
+    return values_[instruction.inputs[which]];
+  }
+  Regs part(const Regs &all, const Run &run) const {
+    const auto first = all.begin() + ((&run - runs_.data()) * lanes_);
+    return {first, first + lanes_};
+  }
+
+  Regs each_run(const auto &write_run) const {
+    Regs all;
+    for (const Run &run : runs_) {
+      const Regs some = write_run(run);
+      all.insert(all.end(), some.begin(), some.end());
+    }
+    return all;
+  }
+
+  static Regs each_lane(const std::vector<Regs> &inputs, const auto &write_lane) {
+    Regs all;
+    Regs former;
+    for (size_t lane = 0; lane < inputs[0].size(); ++lane) {
+      Regs own;
+      for (const Regs &one : inputs) own.push_back(one[lane]);
+      all.push_back(own == former ? all.back() : write_lane(own));
+      former = std::move(own);
+    }
+    return all;
+  }
+
+  Regs write(const Instruction &instruction) {
+    const Width width = width_of(instruction.type);
+    const int slot = instruction.slot;
+    switch (instruction.op) {
+    case Op::constant: return everywhere(out_.constant(width, instruction.immediate));
+    case Op::number: return everywhere(out_.parameter(width, kernel_.parameters.numbers + slot));
+    case Op::reduced: return everywhere(given_.reduced[slot]);
+    case Op::counter:
+      return each_run([&](const Run &run) { return starts_of(kernel_, run, slot); });
+    case Op::load: return load(instruction);
+    case Op::store: write_store(instruction); return {};
+    case Op::check: check(instruction); return {};
+    case Op::draw_bits:
+    case Op::draw_normal:
+    case Op::draw_integer: return each_run([&](const Run &run) { return draw(instruction, run); });
+    case Op::loop:
+      loops_.push_back({static_cast<ValueId>(values_.size()), {}, {}});
+      return everywhere(out_.copy(b64, "0"));
+    case Op::carry: return start_carry(instruction);
+    case Op::end_loop: leave_loop(); return {};
+    default: break;
+    }
+    std::vector<Regs> inputs;
+    for (const ValueId id : instruction.inputs)
+      if (id != no_value) inputs.push_back(values_[id]);
+    const ValueType from = instructions_[instruction.inputs[0]].type;
+    return each_lane(inputs,
+                     [&](const Regs &own) { return compute(out_, instruction, from, own); });
+  }
+
+  Regs load(const Instruction &instruction) {
+    const int slot = instruction.slot;
+    const PassOperand &operand = kernel_.pass.operands[slot];
+    if (operand.role == OperandRole::partial_sums)
+      return each_run([&](const Run &run) {
+        return each_lane({starts_of(kernel_, run, slot), run.is_live}, [&](const Regs &own) {
+          return out_.call(b64, "partial_sum_round",
+                           {out_.select(b64, own[1], own[0], "0"), text(instruction.immediate)});
+        });
+      });
+    const auto gather_run = [&](const Run &run) {
+      return gather(kernel_, run, slot, part(input(instruction, 0), run));
+    };
+    return each_lane({is_plain_load(instruction) ? loaded_[slot] : each_run(gather_run)},
+                     [&](const Regs &raw) { return decode(out_, operand.scalar, raw[0]); });
+  }
+
+  void write_store(const Instruction &instruction) {
+    const Scalar scalar = kernel_.pass.operands[instruction.slot].scalar;
+    const Regs raw = each_lane({input(instruction, 0)},
+                               [&](const Regs &own) { return encode(out_, scalar, own[0]); });
+    for (const Run &run : runs_) store(kernel_, run, instruction.slot, part(raw, run));
+  }
+
+  void check(const Instruction &instruction) {
+    const Reg fault = out_.parameter(b64, Parameters::fault);
+    const Reg site = out_.constant(b64, instruction.slot + 1);
+    const Regs is_live = each_run([](const Run &run) { return run.is_live; });
+    each_lane({input(instruction, 0), input(instruction, 1), is_live}, [&](const Regs &own) {
+      const Reg is_bad = out_.compute(predicate, "not.pred", own[0]);
+      Reg fails = out_.compute(predicate, "and.pred", is_bad, own[2]);
+      out_.line("@", fails, " st.global.v2.u64 [", fault, "], ", list_of({site, own[1]}));
+      return fails;
+    });
+  }
+
+  Regs draw(const Instruction &instruction, const Run &run) {
+    const Width width = width_of(instruction.type);
+    const int word = kernel_.parameters.stream(static_cast<int>(instruction.immediate));
+    const Regs counters = starts_of(kernel_, run, instruction.slot);
+    const auto place_of = [&](int lane) {
+      return Regs{out_.compute(b64, "add.u64", input(instruction, 0)[0], counters[lane]),
+                  out_.parameter(b64, word), out_.parameter(b64, word + 1)};
+    };
+    const std::string name =
+        text(instruction.op == Op::draw_normal ? "normal_" : "bits_", name_of(instruction.type));
+    const int per_block = width == b64 ? 2 : 4;
+    const bool by_blocks =
+        lanes_ >= per_block && kernel_.layout.steps[instruction.slot] == Step::vector;
+    Regs drawn;
+    while (std::ssize(drawn) < lanes_) {
+      Regs inputs = place_of(static_cast<int>(drawn.size()));
+      for (int key = 0; by_blocks && key < 2 * numeric::philox_rounds; ++key)
+        inputs.push_back(out_.parameter(b32, word + 2, key));
+      const Regs some = out_.splice(name + (by_blocks ? "_block" : "_one"), inputs,
+                                    std::vector(by_blocks ? per_block : 1, width));
+      drawn.insert(drawn.end(), some.begin(), some.end());
+    }
+    for (int lane = 0; instruction.op == Op::draw_integer && lane < lanes_; ++lane) {
+      Regs inputs = place_of(lane);
+      inputs.insert(inputs.end(), {drawn[lane], part(input(instruction, 1), run)[lane]});
+      drawn[lane] = out_.call(width, text("integer_", name_of(instruction.type)), inputs);
+    }
+    return drawn;
+  }
+
+  Regs start_carry(const Instruction &instruction) {
+    const Width width = width_of(instruction.type);
+    if (instruction.is_uniform) return everywhere(out_.copy(width, input(instruction, 0)[0]));
+    Regs own;
+    for (const Reg &first : input(instruction, 0)) own.push_back(out_.copy(width, first));
+    return own;
+  }
+
+  void enter_loop() {
+    Loop &loop = loops_.back();
+    loop.end = out_.fresh_label();
+    loop.head = out_.place_loop();
+    const Reg is_over = out_.compute(predicate, "setp.ge.s64", values_[loop.id][0],
+                                     input(instructions_[loop.id], 0)[0]);
+    out_.line("@", is_over, " bra ", loop.end);
+  }
+
+  void leave_loop() {
+    const Loop loop = std::move(loops_.back());
+    loops_.pop_back();
+    // By way of copies, since one carry may be another's next value.
+    std::vector<std::string> moves;
+    for (ValueId id = loop.id + 1; instructions_[id].op == Op::carry; ++id) {
+      const Instruction &carry = instructions_[id];
+      const Width width = width_of(carry.type);
+      for (int lane = 0; lane < (carry.is_uniform ? 1 : count_); ++lane)
+        moves.push_back(text("mov", suffix_of(width), " ", values_[id][lane], ", ",
+                             out_.copy(width, input(carry, 1)[lane])));
+    }
+    for (const std::string &move : moves) out_.line(move);
+    const Reg &turn = values_[loop.id][0];
+    out_.line("add.s64 ", turn, ", ", turn, ", 1");
+    out_.line("bra ", loop.head);
+    out_.place(loop.end);
+  }
+
+  const Kernel &kernel_;
+  Writer &out_;
+  const std::vector<Instruction> &instructions_;
+  const std::vector<Run> &runs_;
+  const BodyInputs &given_;
+  int lanes_;
+  int count_;
+  std::vector<Regs> loaded_;
+  std::vector<Regs> values_;
+  std::vector<Loop> loops_;
+};
+
+} // namespace
+
+std::vector<Regs> write_body(const Kernel &kernel, const std::vector<Instruction> &instructions,
+                             const std::vector<Run> &runs, const BodyInputs &given) {
+  return Body(kernel, instructions, runs, given).write();
+}
+
+} // namespace davit::cuda::formula

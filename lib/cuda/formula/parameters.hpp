@@ -1,0 +1,67 @@
+// Where each of a kernel's parameters lies, in 64-bit words. The host fills what the text reads.
+#pragma once
+
+#include "cuda/formula/layout_class.hpp"
+
+namespace davit::cuda::formula {
+
+// A launch takes no more. Longer lists are written to memory first, by launches of this size.
+inline constexpr int most_launch_words = 512;
+
+struct Parameters {
+  // A divisor takes three words: itself, and the multiplier and shift that divide by it.
+  static constexpr int divisor_words = 3;
+  // The seed, the sequence, and the round keys in pairs.
+  static constexpr int stream_words = 2 + numeric::philox_rounds;
+
+  enum Word : uint8_t {
+    fault,
+    scratch,
+    // How many runs there are, or in a reduction how many each result has.
+    run_count,
+    // The extents of the first axis and of the tile axis, in elements.
+    row_extent,
+    tile_extent,
+    // The rest are for reductions: see geometry.cpp.
+    result_count,
+    // The lowest bit of a lane's number that says which result it has, and how many a warp has.
+    result_shift,
+    warp_results,
+    // The same for which of a result's lanes it is.
+    member_shift,
+    members,
+    splits,
+    record_copies,
+    // A divisor: how many warps it takes to cover all results once.
+    result_warps,
+    fixed_words = result_warps + divisor_words,
+  };
+
+  Parameters(const Pass &pass, int rank)
+      : rank_(rank), strides_(fixed_words + (divisor_words * rank)),
+        regions_(strides_ + (rank * static_cast<int>(pass.operands.size()))),
+        starts(regions_ + static_cast<int>(pass.reductions.size())),
+        numbers(starts + static_cast<int>(pass.operands.size())),
+        streams(numbers + pass.number_count), count(streams + (stream_words * pass.stream_count)) {}
+
+  // A divisor: how many runs, tiles or elements the axis has.
+  static int axis(int index) { return fixed_words + (divisor_words * index); }
+  int stride(int operand, int axis) const { return strides_ + (operand * rank_) + axis; }
+  // Where in the scratch memory a split reduction's shares lie, in bytes.
+  int region(int reduction) const { return regions_ + reduction; }
+  int stream(int index) const { return streams + (stream_words * index); }
+  bool are_in_memory() const { return count > most_launch_words; }
+
+private:
+  int rank_;
+  int strides_;
+  int regions_;
+
+public:
+  const int starts;
+  const int numbers;
+  const int streams;
+  const int count;
+};
+
+} // namespace davit::cuda::formula
