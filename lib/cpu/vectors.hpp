@@ -132,6 +132,8 @@ struct VectorMath {
 };
 
 struct Math32 : VectorMath<float, F32s, U32s> {
+  using Lane = numeric::Math32;
+
   static DAVIT_NUMERIC F32s from_unsigned(U32s bits) { return __builtin_convertvector(bits, F32s); }
   static DAVIT_NUMERIC F32s from_small(U32s bits) { return from_top(bits); }
   static DAVIT_NUMERIC F32s from_top(U32s bits) {
@@ -141,6 +143,8 @@ struct Math32 : VectorMath<float, F32s, U32s> {
 
 // Before AVX-512 nothing converts 64-bit integers, so they are written into significands.
 struct Math64 : VectorMath<double, F64s, U64s> {
+  using Lane = numeric::Math64;
+
   static DAVIT_NUMERIC F64s from_unsigned(U64s bits) {
     const F64s high = from_bits((bits >> 32) | bit_cast<u64>(0x1p84)) - (0x1p84 + 0x1p52);
     return high + from_bits((bits & 0xFFFFFFFFU) | bit_cast<u64>(0x1p52));

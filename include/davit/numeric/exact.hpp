@@ -13,15 +13,15 @@ namespace davit::numeric {
 
 // PTX, since the _rn intrinsics still flush subnormals under --use_fast_math.
 DAVIT_NUMERIC float exact_add(float a, float b) {
-  asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  asm("add.rn.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
   return a;
 }
 DAVIT_NUMERIC float exact_multiply(float a, float b) {
-  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  asm("mul.rn.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
   return a;
 }
 DAVIT_NUMERIC float exact_fma(float a, float b, float c) {
-  asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(a) : "f"(b), "f"(c));
+  asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(a) : "f"(a), "f"(b), "f"(c));
   return a;
 }
 DAVIT_NUMERIC float exact_clamp(float value, float least, float greatest) {
@@ -44,7 +44,7 @@ DAVIT_NUMERIC float exact_reciprocal(float x) {
   return exact_fma(inverse, exact_fma(-x, inverse, 1.0F), inverse);
 }
 DAVIT_NUMERIC float exact_divide(float a, float b) {
-  asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  asm("div.rn.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
   return a;
 }
 

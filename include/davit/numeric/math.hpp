@@ -7,8 +7,15 @@
 #ifndef DAVIT_NUMERIC_MATH_HPP
 #define DAVIT_NUMERIC_MATH_HPP
 
+#include <davit/numeric/math/error_function.hpp>
+#include <davit/numeric/math/exponential.hpp>
+#include <davit/numeric/math/gamma.hpp>
+#include <davit/numeric/math/hyperbolic.hpp>
+#include <davit/numeric/math/inverse_trigonometric.hpp>
 #include <davit/numeric/math/list.hpp>
-#include <davit/numeric/math/rough.hpp>
+#include <davit/numeric/math/logarithm.hpp>
+#include <davit/numeric/math/power.hpp>
+#include <davit/numeric/math/trigonometric.hpp>
 
 namespace davit::numeric::math {
 

@@ -15,6 +15,17 @@
 #define DAVIT_NUMERIC inline __attribute__((always_inline))
 #endif
 
+// For a long path that is seldom taken, so that its callers stay short.
+#if defined(__CUDACC_RTC__)
+#define DAVIT_NUMERIC_RARE __device__ __noinline__
+#elif defined(__CUDACC__)
+#define DAVIT_NUMERIC_RARE __host__ __device__ __noinline__
+#elif defined(_MSC_VER)
+#define DAVIT_NUMERIC_RARE __declspec(noinline)
+#else
+#define DAVIT_NUMERIC_RARE __attribute__((noinline))
+#endif
+
 namespace davit::numeric {
 
 // The types of <cstdint>. A 64-bit one is `long` wherever that has 64 bits, as it is there.

@@ -1,7 +1,13 @@
 # NVRTC is handed the text of include/davit/numeric, so it needs nothing installed.
 numeric_entries = []
 numeric_names = ['convert', 'discrete', 'exact', 'float16', 'float8', 'normal', 'philox', 'portable', 'random', 'uniform']
-numeric_names += ['math', 'math/list', 'math/number', 'math/rough']
+numeric_names += 'math'
+foreach name : [
+  'error_function', 'exponential', 'gamma', 'huge_angle', 'hyperbolic', 'inverse_trigonometric',
+  'list', 'logarithm', 'number', 'polynomials', 'power', 'trigonometric', 'whole', 'wide',
+]
+  numeric_names += 'math' / name
+endforeach
 foreach name : numeric_names
   header = 'davit/numeric' / name + '.hpp'
   numeric_entries += '{"' + header + '", R"header(' + fs.read('../../../include' / header) + ')header"},'

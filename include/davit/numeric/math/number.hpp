@@ -33,6 +33,8 @@ struct Number {
   }
 
   static DAVIT_NUMERIC Number from_bits(Bits bits) { return of(Math::from_bits(bits)); }
+  static DAVIT_NUMERIC Number from_top(Bits bits) { return of(Math::from_top(bits)); }
+  static DAVIT_NUMERIC Number from_small(Bits bits) { return of(Math::from_small(bits)); }
   DAVIT_NUMERIC Bits bits() const { return Math::to_bits(value); }
   DAVIT_NUMERIC Bits sign() const { return bits() & ~(~Bits{} >> 1); }
   /// Clears the fraction field.
@@ -59,6 +61,7 @@ struct Number {
   friend DAVIT_NUMERIC Number reciprocal(Number x) { return of(exact_reciprocal(x.value)); }
   /// As `reciprocal`. A negative x gives a NaN.
   friend DAVIT_NUMERIC Number sqrt(Number x) { return of(Math::sqrt(x.value)); }
+  friend DAVIT_NUMERIC Number sqrt_or_zero(Number x) { return select(x == 0, x, sqrt(x)); }
 
   friend DAVIT_NUMERIC Mask operator<(Number a, Number b) { return a.value < b.value; }
   friend DAVIT_NUMERIC Mask operator<=(Number a, Number b) { return a.value <= b.value; }
@@ -83,8 +86,8 @@ struct Number {
 
   /// Guards work that only some lanes need. No lane's result may depend on whether it is skipped.
   static DAVIT_NUMERIC bool any(Mask mask) { return Math::any(mask); }
-  /// As `any`, for work so short that a GPU does better without the branch.
-  static DAVIT_NUMERIC bool maybe(Mask mask) { return Math::lanes == 1 || Math::any(mask); }
+  /// As `any`, for one side of a split range. In f32 a side costs less than an uncertain branch.
+  static DAVIT_NUMERIC bool needs_side(Mask mask) { return is_f32 || Math::any(mask); }
 };
 
 /// Horner's rule. Coefficients come lowest degree first.
