@@ -1,4 +1,4 @@
-// Libraries and launches. A launch is checked, counted and queued, but computes nothing.
+// Libraries and launches. A launch is checked, counted and queued, but only a formula's computes.
 #include "gateway.hpp"
 #include "modules.hpp"
 
@@ -74,7 +74,11 @@ CUresult launch(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned gr
   }
   const stand_in_launch shape{
       {}, handle, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, {}};
-  enqueue(stream, nullptr, record_launch(*function, parameters, shape));
+  record_launch(*function, parameters, shape);
+  if (function->module->program)
+    launch_formula(*function, stream, parameters, shape);
+  else
+    enqueue(stream, nullptr, memory_passed(*function, parameters));
   return CUDA_SUCCESS;
 }
 

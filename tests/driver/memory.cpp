@@ -202,11 +202,18 @@ std::shared_ptr<Allocation> make_allocation(Memory kind, std::size_t size, int d
   return allocation;
 }
 
-std::shared_ptr<Allocation> allocation_at(CUdeviceptr address) {
-  const auto next = machine().allocations.upper_bound(address);
-  if (next == machine().allocations.begin()) return nullptr;
+std::shared_ptr<Allocation> allocation_at(CUdeviceptr address, const Table<Allocation> &among) {
+  const auto next = among.upper_bound(address);
+  if (next == among.begin()) return nullptr;
   const auto &allocation = std::prev(next)->second;
   return address - allocation->address < allocation->size ? allocation : nullptr;
+}
+
+bool can_reach(const Context &context, const Allocation &allocation) {
+  if (allocation.registered_at) return allocation.address == allocation.registered_at;
+  if (allocation.kind != Memory::device) return true;
+  if (!allocation.pool) return allocation.context.get() == &context.home();
+  return allocation.device == context.device || allocation.pool->is_open_to[context.device];
 }
 
 bool is_in_device_range(CUdeviceptr address) {

@@ -7,6 +7,7 @@ stand_in_env = environment({'DAVIT_TEST_DRIVER': 'stand-in'})
 stand_in_env.prepend(driver_path_variable, meson.current_build_dir())
 
 if have_cuda
+  subdir('ptx')
   stand_in_targets += shared_library(
     on_windows ? 'nvcuda' : 'cuda',
     'capture.cpp',
@@ -15,6 +16,7 @@ if have_cuda
     'devices.cpp',
     'errors.cpp',
     'events.cpp',
+    'formulas.cpp',
     'gateway.cpp',
     'green_contexts.cpp',
     'images.cpp',
@@ -30,6 +32,7 @@ if have_cuda
     'transfers.cpp',
     system_folder + '.cpp',
     include_directories: davit_includes,
+    link_with: ptx_interpreter,
     gnu_symbol_visibility: 'inlineshidden',
     link_args: on_windows ? '-static' : '-Wl,-z,nodelete',
     kwargs: on_windows ? {'name_prefix': ''} : {'soversion': '1'},

@@ -28,11 +28,14 @@ using Clock = std::map<Id, std::uint64_t>;
 
 enum class Gate : std::uint8_t { open, delayed, held };
 
+struct Footprint;
+
 struct Operation {
   std::uint64_t serial = 0;
   Clock after;
   Gate gate = Gate::open;
   std::function<void()> action;
+  std::shared_ptr<Footprint> footprint;
 };
 
 struct Context {
@@ -134,6 +137,8 @@ struct Allocation {
   // For registered memory, whose bytes are the caller's. Where this differs from the host's
   // address, the table holds the memory under both.
   CUdeviceptr registered_at = 0;
+  // Once it is freed on a stream: how many launches came before that.
+  std::int64_t launches_before_free = 0;
 };
 
 struct Device {
@@ -178,6 +183,8 @@ struct Machine {
   Table<Event> events;
   Table<Pool> pools;
   Table<Allocation> allocations;
+  // Freed on a stream that has not got there yet.
+  Table<Allocation> freeing;
   Table<Module> modules;
   Table<Function> functions;
   Table<Resource> resources;
@@ -240,7 +247,9 @@ CUresult ruin_capture(Stream &stream, CUresult code);
 void free_allocations_of(const Context &context);
 std::shared_ptr<Allocation> make_allocation(Memory kind, std::size_t size, int device);
 // The live allocation that holds the address, or null.
-std::shared_ptr<Allocation> allocation_at(CUdeviceptr address);
+std::shared_ptr<Allocation> allocation_at(CUdeviceptr address,
+                                          const Table<Allocation> &among = machine().allocations);
+bool can_reach(const Context &context, const Allocation &allocation);
 bool is_in_device_range(CUdeviceptr address);
 
 // modules.cpp

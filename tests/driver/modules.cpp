@@ -1,4 +1,4 @@
-// A user's modules and their functions.
+// Modules and their functions.
 #include "modules.hpp"
 
 #include "gateway.hpp"
@@ -34,8 +34,9 @@ CUresult load(CUmodule *handle, const void *image, unsigned count, CUjit_option 
       attribute_of(*module->context, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   std::vector<Outline> kernels;
   std::string log;
-  const CUresult result =
-      read_image(static_cast<const char *>(image), module->architecture, kernels, log);
+  const auto *bytes = static_cast<const char *>(image);
+  const CUresult result = is_formula(bytes) ? read_formula(bytes, *module, kernels, log)
+                                            : read_image(bytes, module->architecture, kernels, log);
   write_log(log, count, options, values);
   TRY(result);
   wait_for(end_of(*module->context));
@@ -139,15 +140,19 @@ CUresult best_block_size(int *blocks, int *threads, CUfunction handle, CUoccupan
 
 } // namespace
 
-std::vector<Touch> record_launch(const Function &function, void **parameters,
-                                 stand_in_launch launch) {
+void record_launch(const Function &function, void **parameters, stand_in_launch launch) {
   std::snprintf(launch.symbol, sizeof launch.symbol, "%s", function.outline.symbol.c_str());
+  const std::vector<std::size_t> &sizes = function.outline.parameter_sizes;
+  for (std::size_t i = 0; i < std::min(sizes.size(), std::size(launch.parameters)); ++i)
+    std::memcpy(launch.parameters[i], parameters[i],
+                std::min(sizes[i], sizeof launch.parameters[i]));
+  machine().last_launch = launch;
+}
+
+std::vector<Touch> memory_passed(const Function &function, void **parameters) {
   std::vector<Touch> touches;
   const std::vector<std::size_t> &sizes = function.outline.parameter_sizes;
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (i < std::size(launch.parameters))
-      std::memcpy(launch.parameters[i], parameters[i],
-                  std::min(sizes[i], sizeof launch.parameters[i]));
     CUdeviceptr address = 0;
     if (sizes[i] == sizeof address) std::memcpy(&address, parameters[i], sizeof address);
     if (const auto allocation = allocation_at(address))
@@ -155,7 +160,6 @@ std::vector<Touch> record_launch(const Function &function, void **parameters,
     else if (is_in_device_range(address))
       misuse("parameter " + std::to_string(i) + " points to no live allocation");
   }
-  machine().last_launch = launch;
   return touches;
 }
 

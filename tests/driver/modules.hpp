@@ -1,6 +1,7 @@
 #pragma once
 
 #include "images.hpp"
+#include "ptx/ptx.hpp"
 #include "schedule.hpp"
 
 namespace stand_in {
@@ -9,6 +10,8 @@ struct Module {
   std::shared_ptr<Context> context;
   int architecture = 0;
   std::vector<Id> functions;
+  // Only a formula has one.
+  std::shared_ptr<ptx::Program> program;
 };
 
 struct Function {
@@ -17,9 +20,17 @@ struct Function {
   int max_dynamic_shared_bytes = 0;
 };
 
-// Notes the launch for tests to look at, and gives the memory that its parameters point to. What a
-// kernel writes is unknown, so all of that counts as read.
-std::vector<Touch> record_launch(const Function &function, void **parameters,
-                                 stand_in_launch launch);
+// Notes the launch for tests to look at.
+void record_launch(const Function &function, void **parameters, stand_in_launch launch);
+// The memory that the parameters point to. What a user's kernel writes is unknown, so all of that
+// counts as read.
+std::vector<Touch> memory_passed(const Function &function, void **parameters);
+
+// formulas.cpp
+bool is_formula(const char *image);
+CUresult read_formula(const char *text, Module &module, std::vector<Outline> &kernels,
+                      std::string &log);
+void launch_formula(const Function &function, const std::shared_ptr<Stream> &stream,
+                    void **parameters, const stand_in_launch &shape);
 
 } // namespace stand_in

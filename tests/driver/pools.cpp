@@ -157,11 +157,14 @@ CUresult release(CUdeviceptr address, CUstream stream_handle) {
   if (!allocation || allocation->address != address || !allocation->pool)
     misuse("the address does not start a live allocation from a pool");
   machine().allocations.erase(address);
+  machine().freeing[address] = allocation;
+  allocation->launches_before_free = machine().launches;
   allocation->pool->used -= allocation->size;
   const auto free =
       std::make_shared<Free>(Free{{{stream->id, stream->queued() + 1}}, allocation->size});
   allocation->pool->frees.push_back(free);
   const auto finish = [allocation, free] {
+    machine().freeing.erase(allocation->address);
     std::erase(allocation->pool->frees, free);
     allocation->pool->unconfirmed += free->bytes;
     release_if_destroyed(*allocation->pool);

@@ -1,6 +1,7 @@
 #include "schedule.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace stand_in {
 namespace {
@@ -10,6 +11,7 @@ constexpr std::size_t most_pending = 2048;
 constexpr int polls_to_pass_a_delay = 1000;
 
 std::size_t pending = 0;
+std::size_t pending_traced = 0;
 
 bool has_run(Id stream, std::uint64_t count) {
   const auto found = machine().busy.find(stream);
@@ -90,10 +92,46 @@ void note_access(const Stream &stream, const Touch &touch) {
   touch.allocation->accesses.push_back(access);
 }
 
-} // namespace
+// Introduces the next operation of the stream to all queued work that it does not follow.
+void note_unordered(const Stream &stream, const std::shared_ptr<Footprint> &footprint) {
+  for (const auto &[id, other] : machine().busy) {
+    if (id == stream.id) continue;
+    const auto seen = stream.after.find(id);
+    const std::uint64_t followed = seen == stream.after.end() ? 0 : seen->second;
+    for (std::uint64_t i = std::max(followed, other->done); i < other->queued(); ++i) {
+      const std::shared_ptr<Footprint> &earlier = other->queue[i - other->done].footprint;
+      if (!earlier) continue;
+      if (earlier->awaits_run) earlier->unordered.push_back(footprint);
+      if (footprint->awaits_run) footprint->unordered.push_back(earlier);
+    }
+  }
+}
 
-void enqueue(const std::shared_ptr<Stream> &stream, std::function<void()> action,
-             const std::vector<Touch> &touches, Gate gate) {
+void check_trace(Footprint &footprint) {
+  // Sorted, and with no overlap among the reads or among the writes.
+  std::vector<Span> merged[2];
+  std::ranges::sort(footprint.spans, {}, &Span::begin);
+  for (const Span &span : footprint.spans) {
+    std::vector<Span> &alike = merged[span.writes];
+    if (alike.empty() || alike.back().end < span.begin) alike.push_back(span);
+    alike.back().end = std::max(alike.back().end, span.end);
+  }
+  const auto overlaps = [](const std::vector<Span> &spans, const Span &span) {
+    const auto found = std::ranges::upper_bound(spans, span.begin, {}, &Span::end);
+    return found != spans.end() && found->begin < span.end;
+  };
+  // Of two formulas, the later to run finds the race.
+  for (const auto &other : std::exchange(footprint.unordered, {}))
+    for (const Span &span : other->spans)
+      if (overlaps(merged[true], span) || (span.writes && overlaps(merged[false], span)))
+        misuse(std::string("a formula's kernel races with a ") + other->function +
+               " on another stream");
+  footprint.spans = std::move(merged[false]);
+  footprint.spans.insert(footprint.spans.end(), merged[true].begin(), merged[true].end());
+}
+
+void push(const std::shared_ptr<Stream> &stream, std::function<void()> action,
+          const std::vector<Touch> &touches, Gate gate, std::shared_ptr<Footprint> footprint) {
   static std::uint64_t serial = 0;
   if (stream->is_capturing()) {
     ++stream->capture.nodes;
@@ -102,11 +140,38 @@ void enqueue(const std::shared_ptr<Stream> &stream, std::function<void()> action
   if (pending >= most_pending) run_oldest();
   join(stream->after, implicit_dependencies(*stream));
   stream->after.erase(stream->id);
-  for (const Touch &touch : touches)
-    if (touch.allocation) note_access(*stream, touch);
-  stream->queue.push_back({++serial, stream->after, gate, std::move(action)});
+  if (footprint && footprint->awaits_run) ++pending_traced;
+  for (const Touch &touch : touches) {
+    if (!touch.allocation) continue;
+    note_access(*stream, touch);
+    if (!footprint) footprint = std::make_shared<Footprint>();
+    const CUdeviceptr begin = touch.allocation->address + touch.offset;
+    footprint->spans.push_back({begin, begin + touch.size, touch.writes});
+  }
+  if (footprint) footprint->function = running_function();
+  if (footprint && pending_traced > 0) note_unordered(*stream, footprint);
+  stream->queue.push_back({++serial, stream->after, gate, std::move(action), std::move(footprint)});
   machine().busy[stream->id] = stream;
   ++pending;
+}
+
+} // namespace
+
+void enqueue(const std::shared_ptr<Stream> &stream, std::function<void()> action,
+             const std::vector<Touch> &touches, Gate gate) {
+  push(stream, std::move(action), touches, gate, nullptr);
+}
+
+void enqueue_traced(const std::shared_ptr<Stream> &stream,
+                    std::function<void(Footprint &)> action) {
+  const auto footprint = std::make_shared<Footprint>();
+  footprint->awaits_run = true;
+  auto traced = [footprint, action = std::move(action)] {
+    action(*footprint);
+    check_trace(*footprint);
+    --pending_traced;
+  };
+  push(stream, std::move(traced), {}, Gate::open, footprint);
 }
 
 void join(Clock &into, const Clock &other) {

@@ -15,10 +15,29 @@ struct Touch {
   bool writes;
 };
 
+struct Span {
+  CUdeviceptr begin;
+  CUdeviceptr end;
+  bool writes;
+};
+
+// The bytes that an operation touches. A formula's are known only once it has run, so until then it
+// collects the footprints of all work that could run beside it.
+struct Footprint {
+  const char *function = nullptr;
+  std::vector<Span> spans;
+  bool awaits_run = false;
+  std::vector<std::shared_ptr<Footprint>> unordered;
+};
+
 // Queues an action, aborting if what it touches races with another stream. In a capture the action
 // only counts as a node.
 void enqueue(const std::shared_ptr<Stream> &stream, std::function<void()> action,
              const std::vector<Touch> &touches = {}, Gate gate = Gate::open);
+
+// For an action that finds out what it touches. It must fill in the spans, unless nothing is
+// unordered with it. They are checked for races when it returns.
+void enqueue_traced(const std::shared_ptr<Stream> &stream, std::function<void(Footprint &)> action);
 
 void join(Clock &into, const Clock &other);
 Clock end_of(const Stream &stream);

@@ -26,6 +26,9 @@
  * A user's PTX, cubin or uncompressed fatbin is read for its kernels and their parameters. OpenGL
  * starts with buffer 1, of 4096 bytes, and texture 2, of 4 rows of 8 RGBA8 texels.
  *
+ * PTX whose first line is "// Davit formula" is interpreted, and its kernels run when their stream
+ * gets to them. One that traps gives its context LAUNCH_FAILED for good. No other kernel is run.
+ *
  * What would be undefined behaviour on a real driver prints its cause and aborts: a dead handle, an
  * access outside a live allocation or from the wrong context, or two streams that touch the same
  * bytes, one of them writing, with no wait between them.

@@ -33,17 +33,9 @@ Range range_at(CUdeviceptr address, std::size_t size) {
   return {allocation, offset, size, allocation->bytes + offset};
 }
 
-bool can_reach(const Context &context, const Range &range) {
-  if (!range.allocation) return false;
-  const Allocation &allocation = *range.allocation;
-  if (allocation.registered_at) return allocation.address == allocation.registered_at;
-  if (!range.is(Memory::device)) return true;
-  if (!allocation.pool) return allocation.context.get() == &context.home();
-  return allocation.device == context.device || allocation.pool->is_open_to[context.device];
-}
-
 void check_reach(const Context &context, const Range &range) {
-  if (!can_reach(context, range)) misuse("the context cannot reach that memory");
+  if (!range.allocation || !can_reach(context, *range.allocation))
+    misuse("the context cannot reach that memory");
 }
 
 void copy(const Range &to, const Range &from, const std::shared_ptr<Stream> &stream) {
