@@ -32,6 +32,7 @@ constexpr ErrorText texts[] = {
     ERROR_TEXT(NOT_READY, "not ready"),
     ERROR_TEXT(ILLEGAL_ADDRESS, "illegal memory access"),
     ERROR_TEXT(CONTEXT_IS_DESTROYED, "the context is destroyed"),
+    ERROR_TEXT(LAUNCH_FAILED, "a kernel failed"),
     ERROR_TEXT(NOT_SUPPORTED, "not supported"),
     ERROR_TEXT(SYSTEM_NOT_READY, "the system is not ready"),
     ERROR_TEXT(SYSTEM_DRIVER_MISMATCH, "the kernel module and the driver do not match"),

@@ -2,7 +2,6 @@
 #include "modules.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 
 namespace stand_in {
@@ -83,8 +82,7 @@ void launch_formula(const Function &function, const std::shared_ptr<Stream> &str
     Reachable memory(*context, number, footprint);
     try {
       ptx::run(*program, *kernel, {blocks, threads, arguments}, memory);
-    } catch (const ptx::Trap &trap) {
-      std::fprintf(stderr, "stand-in driver: %s\n", trap.what());
+    } catch (const ptx::Trap &) {
       context->fault = CUDA_ERROR_LAUNCH_FAILED;
     } catch (const ptx::Failure &failure) {
       misuse("kernel " + kernel->name + ", " + failure.what());

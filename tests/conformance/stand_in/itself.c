@@ -1,13 +1,8 @@
 /* The stand-in must catch what the other tests rely on it to catch. */
-#include "foreign.h"
+#include "support.h"
 
 #include <dlfcn.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { NOT_INITIALIZED = 3, NOT_READY = 600, CAPTURE_UNSUPPORTED = 900, CAPTURE_INVALIDATED = 901 };
 
@@ -82,71 +77,50 @@ TEST(a_symbol_is_given_only_at_its_version) {
   assert_int_not_equal(get_proc_address("cuMemAlloc", &symbol, 99000, 0, NULL), 0);
 }
 
-static void (*misuse)(void);
-static FILE *complaints;
-
-static void commit_misuse(void) {
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  dup2(fileno(complaints), STDERR_FILENO);
-  set_up();
-  misuse();
-}
-
-static void assert_aborts(void (*body)(void), const char *complaint) {
-  misuse = body;
-  complaints = tmpfile();
-  assert_non_null(complaints);
-  const int status = status_of_child(commit_misuse);
-  char text[512] = "";
-  assert_true(pread(fileno(complaints), text, sizeof text - 1, 0) >= 0);
-  fclose(complaints);
-  assert_contains(text, complaint);
-  assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
-}
-
 static void race(void) {
+  set_up();
   assert_cu(cuMemsetD32Async(memory, 1, 2, first));
   assert_cu(cuMemcpyAsync(pinned, memory, 4, second));
 }
 
 static void use_after_free(void) {
+  set_up();
   assert_cu(cuMemFree(memory));
   assert_cu(cuMemsetD32Async(memory, 1, 1, first));
 }
 
-static void overrun(void) { assert_cu(cuMemsetD32Async(memory, 1, 3, first)); }
+static void overrun(void) {
+  set_up();
+  assert_cu(cuMemsetD32Async(memory, 1, 3, first));
+}
 
 static void use_dead_stream(void) {
+  set_up();
   assert_cu(cuStreamDestroy(first));
   assert_cu(cuStreamQuery(first));
 }
 
 static void use_in_another_context(void) {
+  set_up();
   void *context = NULL;
   assert_cu(cuCtxCreate(&context, 0, 1));
   assert_cu(cuMemsetD32Async(memory, 1, 1, LEGACY_STREAM));
 }
 
-static void release_too_often(void) { assert_cu(cuDevicePrimaryCtxRelease(0)); }
-
-static void load_image(const unsigned char *image) {
-  int (*get_proc_address)(const char *, void **, int, uint64_t, int *) = NULL;
-  int (*load)(void **, const void *, unsigned, int *, void **) = NULL;
-  void *symbol = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2");
-  memcpy((void *)&get_proc_address, (void *)&symbol, sizeof symbol);
-  assert_int_equal(get_proc_address("cuModuleLoadDataEx", &symbol, 2010, 0, NULL), 0);
-  memcpy((void *)&load, (void *)&symbol, sizeof symbol);
-  void *module = NULL;
-  assert_int_equal(load(&module, image, 0, NULL, NULL), 0);
+static void release_too_often(void) {
+  set_up();
+  assert_cu(cuDevicePrimaryCtxRelease(0));
 }
 
 static void load_half_written_cubin(void) {
+  set_up();
   /* Two sections from byte 64 on, with their names in the second. */
-  load_image((unsigned char[192]){0x7F, 'E', 'L', 'F', [40] = 64, [60] = 2, [62] = 1});
+  load_module((unsigned char[192]){0x7F, 'E', 'L', 'F', [40] = 64, [60] = 2, [62] = 1});
 }
 
 static void load_half_written_fatbin(void) {
-  load_image((unsigned char[96]){0x50, 0xED, 0x55, 0xBA, 1, 0, 16, 0, 80});
+  set_up();
+  load_module((unsigned char[96]){0x50, 0xED, 0x55, 0xBA, 1, 0, 16, 0, 80});
 }
 
 TEST_IN_FRESH_PROCESS(misuse_aborts_with_its_cause) {

@@ -182,13 +182,10 @@ void Warp::write(Slot slot, const Lanes &values, Mask mask) {
   for (unsigned i = 0; i < warp_size; ++i) to[i] = values[i] & kept;
 }
 
-std::string Warp::describe(const Step &step, unsigned lane) const {
-  return describe_line(block.program.text, step.line) + ", thread " +
-         std::to_string(first_thread + lane) + " of block " + std::to_string(block.index);
-}
-
 void Warp::fail(const Step &step, unsigned lane, const std::string &what) const {
-  throw Failure(describe(step, lane) + ": " + what);
+  throw Failure(describe_line(block.program.text, step.line) + ", thread " +
+                std::to_string(first_thread + lane) + " of block " + std::to_string(block.index) +
+                ": " + what);
 }
 
 Mask lanes_where(const Lanes &predicate) {

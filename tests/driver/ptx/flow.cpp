@@ -69,9 +69,7 @@ void go_back(Decoder &in) {
   in.emit(nullptr, in.scopes.function->return_address, {}).flow = Flow::back;
 }
 
-void trap(Warp &warp, const Step &step, Mask mask) {
-  throw Trap(warp.describe(step, first_lane(mask)) + ": the kernel traps");
-}
+void trap(Warp &, const Step &, Mask) { throw Trap{}; }
 
 } // namespace
 

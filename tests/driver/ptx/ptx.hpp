@@ -19,9 +19,7 @@ struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 // A thread ran `trap`, which is no misuse.
-struct Trap : Failure {
-  using Failure::Failure;
-};
+struct Trap {};
 
 struct Kernel {
   std::string name;

@@ -33,7 +33,6 @@ struct Warp {
   // Cuts the values to the slot's width.
   void write(Slot slot, const Lanes &values, Mask mask);
 
-  std::string describe(const Step &step, unsigned lane) const;
   [[noreturn]] void fail(const Step &step, unsigned lane, const std::string &what) const;
 
   Block &block;
