@@ -3,6 +3,7 @@
 
 #include "core/base/error.hpp"
 #include "cpu/copy/copy.hpp"
+#include "cpu/formula/prepare.hpp"
 #include "cpu/random/draw.hpp"
 #include "platform/machine.hpp"
 #include "platform/pages.hpp"
@@ -71,6 +72,10 @@ public:
   void copy(const CopyPlan &plan, Queue & /*queue*/) override { cpu::copy(plan); }
   void fill(const FillPlan &plan, Queue & /*queue*/) override { cpu::fill(plan); }
   void draw(const DrawPlan &plan, Queue & /*queue*/) override { cpu::draw(plan); }
+  std::unique_ptr<PreparedPass> prepare(const std::shared_ptr<const Pass> &pass,
+                                        const PassLayout &layout) override {
+    return formula::prepare(*pass, layout);
+  }
 
 private:
   int64_t capacity_;

@@ -1,1 +1,17 @@
-simd_sources += files('function_kernels.cpp')
+davit_sources += files(
+  'access.cpp',
+  'actions.cpp',
+  'blocks.cpp',
+  'compiler.cpp',
+  'draws.cpp',
+  'prepare.cpp',
+  'program.cpp',
+  'reductions.cpp',
+)
+simd_sources += files(
+  'digits.cpp',
+  'function_kernels.cpp',
+  'operation_kernels.cpp',
+  'reduction_kernels.cpp',
+  'sum_kernels.cpp',
+)
