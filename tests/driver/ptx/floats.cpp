@@ -134,8 +134,8 @@ template <bool is_max, bool keeps_nan>
 struct Extreme {
   template <class Real>
   Real operator()(Real a, Real b) const {
-    if (a != a) return keeps_nan ? a : b;
-    if (b != b) return keeps_nan ? b : a;
+    if (std::isnan(a)) return keeps_nan ? a : b;
+    if (std::isnan(b)) return keeps_nan ? b : a;
     return (a == b ? std::signbit(a) : a < b) == is_max ? b : a;
   }
 };

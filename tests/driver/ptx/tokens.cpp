@@ -16,7 +16,7 @@ template <class Value, class... Base>
 std::optional<Value> number(std::string_view word, Base... base) {
   Value value{};
   const char *end = word.data() + word.size();
-  const auto result = std::from_chars(word.data(), end, value, base...);
+  const auto result = std::from_chars(end - word.size(), end, value, base...);
   if (result.ec != std::errc{} || result.ptr != end) return {};
   return value;
 }
