@@ -22,7 +22,7 @@ foreach name : ['arithmetic', 'draws', 'sums']
     output: name + '.ptx',
     depfile: name + '.ptx.d',
     command: [
-      nvcc, '-ptx', '-std=c++20', '-O3', '-arch=compute_@0@'.format(snippet_architecture),
+      nvcc, '-ptx', '-std=c++20', '-O3', '-fmad=false', '-arch=compute_@0@'.format(snippet_architecture),
       get_option('werror') ? ['-Werror', 'all-warnings'] : [],
       '-I', meson.project_source_root() / 'include',
       '-I', meson.project_source_root() / 'lib',
