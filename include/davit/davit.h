@@ -26,6 +26,7 @@
 #include <davit/cuda_array.h>
 #include <davit/device.h>
 #include <davit/diagnostics.h>
+#include <davit/distribution.h>
 #include <davit/dlpack.h>
 #include <davit/dtype.h>
 #include <davit/error.h>

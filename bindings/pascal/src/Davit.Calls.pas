@@ -490,92 +490,6 @@ function DavitReportGetCounts: TDavitReportCounts;
 // Ownership: none passes. Ordering: a snapshot. Errors: no others.
 function DavitReportGetText: string;
 
-// Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU memory
-// comes from its address. One of Davit's own exports comes back as a view of its storage. In CUDA
-// and managed memory, a negative stride that CuPy has divided as unsigned is read as it was meant.
-// Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
-// callback. After any failure, an unknown major version too, the struct is untouched and still the
-// caller's, who calls the deleter.
-// Ordering: the data is taken to be ready once all that `stream` now holds is done.
-// Errors: UNSUPPORTED for the version, flags, device or dtype; as davit_tensor_wrap.
-// AStream: The stream that the producer was asked to order its work before.
-// Unsafe: it trusts a raw address.
-function DavitDLPackImport(AManaged: PDLManagedTensorVersioned;
-  AStream: TDavitStreamHandle): TDavitTensorHandle;
-
-// Imports DLPack's older struct, which has no version and is always writable.
-// Ownership, ordering and errors: as davit_dlpack_import.
-// Unsafe: it trusts a raw address.
-function DavitDLPackImportLegacy(AManaged: PDLManagedTensor;
-  AStream: TDavitStreamHandle): TDavitTensorHandle;
-
-// Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which stays
-// pinned. A GPU batch takes device memory of one context. `place` says which it is, else `stream`,
-// else the first entry.
-// Ownership: on success as davit_dlpack_import for each. After any failure every entry is untouched
-// and still the caller's.
-// Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
-// Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
-// INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
-// AManaged: NULL where the entry is in `legacy`.
-// ALegacy: NULL where the entry is in `managed`.
-// AStream: The stream that every producer was asked to order its work before.
-// Unsafe: it trusts a raw address.
-function DavitDLPackImportBatch(const AManaged: array of PDLManagedTensorVersioned;
-  const ALegacy: array of PDLManagedTensor; APlace: TDavitPlaceHandle;
-  AStream: TDavitStreamHandle): TDavitHandles;
-
-// Applies the device rule of davit_dlpack_import_batch to what the producers say of their devices,
-// before any is asked to export. Starts no context.
-// Ownership: none passes. Ordering: none.
-// Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type; UNAVAILABLE
-// or OUT_OF_RANGE for a GPU that is not there; LIMIT.
-// ADeviceTypes: DLDeviceType values; 0 for a producer that does not say.
-function DavitDLPackCheckBatch(const ADeviceTypes: array of Int32; const ADeviceIds: array of Int32;
-  APlace: TDavitPlaceHandle; AStream: TDavitStreamHandle): TDavitDeviceHandle;
-
-// Exports a tensor, with its strides and with byte_offset 0.
-// Ownership: the consumer calls the deleter once, from any thread; until then the memory stays,
-// whatever happens to the handle. It is then reused only after the consumer's work on `stream`, or
-// for a foreign stream, another context or an unordered export, after a fence of the whole context.
-// Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the call
-// waits too, as the consumer may be the host. Davit cannot see what the consumer queues, so its own
-// later work follows that only on the same stream.
-// Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
-// AFlags: davit_export_flags.
-// AStream: The consumer's, in the tensor's context or the device's primary one.
-function DavitDLPackExport(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
-  AStream: TDavitStreamHandle): PDLManagedTensorVersioned;
-
-// Exports to DLPack's older struct.
-// Ownership and ordering: as davit_dlpack_export.
-// Errors: READ_ONLY, which that struct cannot express; as davit_dlpack_export.
-// AFlags: davit_export_flags.
-function DavitDLPackExportLegacy(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
-  AStream: TDavitStreamHandle): PDLManagedTensor;
-
-// The DLDevice that an export of this tensor would carry.
-// Ownership: none passes. Ordering: none. Errors: no others.
-procedure DavitDLPackGetDevice(ATensor: TDavitTensorHandle; out ADeviceType: Int32;
-  out ADeviceId: Int32);
-
-// Records a new event after all that a stream now holds.
-// Ownership: the caller releases it. Ordering: does not wait.
-// Errors: INVALID_ARGUMENT for both flags at once; those of davit_context_of.
-// APlace: A stream, or any other place for its context's default stream.
-// AFlags: davit_event_flags.
-function DavitEventRecord(APlace: TDavitPlaceHandle; AFlags: TDavitEventFlags): TDavitEventHandle;
-
-// The seconds from one timing event to another.
-// Ownership: none passes. Ordering: waits for both.
-// Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
-function DavitEventGetElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
-
-// The event's CUevent, or NULL on the CPU.
-// Ownership: lent until the event is released; do not record it again. Ordering: none.
-// Errors: no others.
-function DavitEventGetRaw(AEvent: TDavitEventHandle): Pointer;
-
 // Creates a generator at position 0.
 // Ownership: the caller releases it. Ordering: none. Errors: those of davit_context_of.
 // APlace: Its home: the context that it stands for as a place.
@@ -722,6 +636,116 @@ procedure DavitFormulaRun(AFormula: TDavitFormulaHandle; const ACall: TDavitForm
 // AOut: Where to write, or 0 for a new row-major tensor.
 function DavitTensorTake(ATensor: TDavitTensorHandle; AIndices: TDavitTensorHandle; AAxis: Int32;
   AOut: TDavitTensorHandle; AStream: TDavitStreamHandle): TDavitTensorHandle;
+
+// Describes one of the distributions, which are numbered from 0. A later release may add more.
+// Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE past the last.
+function DavitDistributionGetInfo(AIndex: Int32): TDavitDistributionInfo;
+
+// Describes a parameter of distribution `index`.
+// Ownership: the name lives as long as the library. Ordering: none.
+// Errors: OUT_OF_RANGE for either number.
+procedure DavitDistributionGetParameter(AIndex: Int32; AParameter: Int32; out AName: string;
+  out AUsual: Double);
+
+// Fills a tensor from the named distribution, in the tensor's own type. Each parameter is a number
+// or a tensor that broadcasts to it. One with no name stands for the parameter at its own index.
+// Where a tensor's element is not allowed, the result is NaN, or for integers the call fails.
+// Ownership: none passes.
+// Ordering: as davit_rng_bits. It waits for its own work only if the results are integers that
+// cannot be shown beforehand to be valid and to fit.
+// Errors: those of davit_rng_bits; INVALID_ARGUMENT for an unknown distribution, or a parameter
+// that is unknown, missing, repeated or not allowed; OUT_OF_RANGE for an integer result that does
+// not fit. A failed call leaves the generator as it was. So it does the tensor, unless the failure
+// is in an element's value.
+procedure DavitRngDraw(ARng: TDavitRngHandle; const AName: string;
+  const AParameters: array of TDavitOperand; ATensor: TDavitTensorHandle; AShard: PDavitShard;
+  AStream: TDavitStreamHandle);
+
+// Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU memory
+// comes from its address. One of Davit's own exports comes back as a view of its storage. In CUDA
+// and managed memory, a negative stride that CuPy has divided as unsigned is read as it was meant.
+// Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
+// callback. After any failure, an unknown major version too, the struct is untouched and still the
+// caller's, who calls the deleter.
+// Ordering: the data is taken to be ready once all that `stream` now holds is done.
+// Errors: UNSUPPORTED for the version, flags, device or dtype; as davit_tensor_wrap.
+// AStream: The stream that the producer was asked to order its work before.
+// Unsafe: it trusts a raw address.
+function DavitDLPackImport(AManaged: PDLManagedTensorVersioned;
+  AStream: TDavitStreamHandle): TDavitTensorHandle;
+
+// Imports DLPack's older struct, which has no version and is always writable.
+// Ownership, ordering and errors: as davit_dlpack_import.
+// Unsafe: it trusts a raw address.
+function DavitDLPackImportLegacy(AManaged: PDLManagedTensor;
+  AStream: TDavitStreamHandle): TDavitTensorHandle;
+
+// Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which stays
+// pinned. A GPU batch takes device memory of one context. `place` says which it is, else `stream`,
+// else the first entry.
+// Ownership: on success as davit_dlpack_import for each. After any failure every entry is untouched
+// and still the caller's.
+// Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
+// Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
+// INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
+// AManaged: NULL where the entry is in `legacy`.
+// ALegacy: NULL where the entry is in `managed`.
+// AStream: The stream that every producer was asked to order its work before.
+// Unsafe: it trusts a raw address.
+function DavitDLPackImportBatch(const AManaged: array of PDLManagedTensorVersioned;
+  const ALegacy: array of PDLManagedTensor; APlace: TDavitPlaceHandle;
+  AStream: TDavitStreamHandle): TDavitHandles;
+
+// Applies the device rule of davit_dlpack_import_batch to what the producers say of their devices,
+// before any is asked to export. Starts no context.
+// Ownership: none passes. Ordering: none.
+// Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type; UNAVAILABLE
+// or OUT_OF_RANGE for a GPU that is not there; LIMIT.
+// ADeviceTypes: DLDeviceType values; 0 for a producer that does not say.
+function DavitDLPackCheckBatch(const ADeviceTypes: array of Int32; const ADeviceIds: array of Int32;
+  APlace: TDavitPlaceHandle; AStream: TDavitStreamHandle): TDavitDeviceHandle;
+
+// Exports a tensor, with its strides and with byte_offset 0.
+// Ownership: the consumer calls the deleter once, from any thread; until then the memory stays,
+// whatever happens to the handle. It is then reused only after the consumer's work on `stream`, or
+// for a foreign stream, another context or an unordered export, after a fence of the whole context.
+// Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the call
+// waits too, as the consumer may be the host. Davit cannot see what the consumer queues, so its own
+// later work follows that only on the same stream.
+// Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
+// AFlags: davit_export_flags.
+// AStream: The consumer's, in the tensor's context or the device's primary one.
+function DavitDLPackExport(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
+  AStream: TDavitStreamHandle): PDLManagedTensorVersioned;
+
+// Exports to DLPack's older struct.
+// Ownership and ordering: as davit_dlpack_export.
+// Errors: READ_ONLY, which that struct cannot express; as davit_dlpack_export.
+// AFlags: davit_export_flags.
+function DavitDLPackExportLegacy(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
+  AStream: TDavitStreamHandle): PDLManagedTensor;
+
+// The DLDevice that an export of this tensor would carry.
+// Ownership: none passes. Ordering: none. Errors: no others.
+procedure DavitDLPackGetDevice(ATensor: TDavitTensorHandle; out ADeviceType: Int32;
+  out ADeviceId: Int32);
+
+// Records a new event after all that a stream now holds.
+// Ownership: the caller releases it. Ordering: does not wait.
+// Errors: INVALID_ARGUMENT for both flags at once; those of davit_context_of.
+// APlace: A stream, or any other place for its context's default stream.
+// AFlags: davit_event_flags.
+function DavitEventRecord(APlace: TDavitPlaceHandle; AFlags: TDavitEventFlags): TDavitEventHandle;
+
+// The seconds from one timing event to another.
+// Ownership: none passes. Ordering: waits for both.
+// Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
+function DavitEventGetElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
+
+// The event's CUevent, or NULL on the CPU.
+// Ownership: lent until the event is released; do not record it again. Ordering: none.
+// Errors: no others.
+function DavitEventGetRaw(AEvent: TDavitEventHandle): Pointer;
 
 // The primary context of the GPU that drives this thread's current OpenGL context.
 // Ownership: the caller releases the handle. Ordering: makes nothing current.
@@ -1523,91 +1547,6 @@ begin
   Result := FromUtf8(Pointer(RawText));
 end;
 
-function DavitDLPackImport(AManaged: PDLManagedTensorVersioned;
-  AStream: TDavitStreamHandle): TDavitTensorHandle;
-begin
-  DavitLoad;
-  DavitCheck(davit_dlpack_import(AManaged, AStream, @Result));
-end;
-
-function DavitDLPackImportLegacy(AManaged: PDLManagedTensor;
-  AStream: TDavitStreamHandle): TDavitTensorHandle;
-begin
-  DavitLoad;
-  DavitCheck(davit_dlpack_import_legacy(AManaged, AStream, @Result));
-end;
-
-function DavitDLPackImportBatch(const AManaged: array of PDLManagedTensorVersioned;
-  const ALegacy: array of PDLManagedTensor; APlace: TDavitPlaceHandle;
-  AStream: TDavitStreamHandle): TDavitHandles;
-var
-  RawCount: Int64;
-  RawTensors: TDavitHandles;
-begin
-  DavitLoad;
-  RawCount := Length(AManaged);
-  if RawCount = 0 then
-    RawCount := Length(ALegacy);
-  if Length(ALegacy) > 0 then
-    RequireLength('legacy', Length(ALegacy), 'managed', RawCount);
-  RawTensors := nil;
-  SetLength(RawTensors, RawCount);
-  DavitCheck(davit_dlpack_import_batch(FirstOf(AManaged, Length(AManaged)), FirstOf(ALegacy,
-    Length(ALegacy)), RawCount, APlace, AStream, Pointer(RawTensors)));
-  Result := RawTensors;
-end;
-
-function DavitDLPackCheckBatch(const ADeviceTypes: array of Int32; const ADeviceIds: array of Int32;
-  APlace: TDavitPlaceHandle; AStream: TDavitStreamHandle): TDavitDeviceHandle;
-var
-  RawCount: Int64;
-begin
-  DavitLoad;
-  RawCount := Length(ADeviceTypes);
-  RequireLength('device_ids', Length(ADeviceIds), 'device_types', RawCount);
-  DavitCheck(davit_dlpack_check_batch(FirstOf(ADeviceTypes, Length(ADeviceTypes)),
-    FirstOf(ADeviceIds, Length(ADeviceIds)), RawCount, APlace, AStream, @Result));
-end;
-
-function DavitDLPackExport(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
-  AStream: TDavitStreamHandle): PDLManagedTensorVersioned;
-begin
-  DavitLoad;
-  DavitCheck(davit_dlpack_export(ATensor, MaskOf(AFlags, SizeOf(AFlags)), AStream, @Result));
-end;
-
-function DavitDLPackExportLegacy(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
-  AStream: TDavitStreamHandle): PDLManagedTensor;
-begin
-  DavitLoad;
-  DavitCheck(davit_dlpack_export_legacy(ATensor, MaskOf(AFlags, SizeOf(AFlags)), AStream, @Result));
-end;
-
-procedure DavitDLPackGetDevice(ATensor: TDavitTensorHandle; out ADeviceType: Int32;
-  out ADeviceId: Int32);
-begin
-  DavitLoad;
-  DavitCheck(davit_dlpack_get_device(ATensor, @ADeviceType, @ADeviceId));
-end;
-
-function DavitEventRecord(APlace: TDavitPlaceHandle; AFlags: TDavitEventFlags): TDavitEventHandle;
-begin
-  DavitLoad;
-  DavitCheck(davit_event_record(APlace, MaskOf(AFlags, SizeOf(AFlags)), @Result));
-end;
-
-function DavitEventGetElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
-begin
-  DavitLoad;
-  DavitCheck(davit_event_get_elapsed(AStart, AEnd, @Result));
-end;
-
-function DavitEventGetRaw(AEvent: TDavitEventHandle): Pointer;
-begin
-  DavitLoad;
-  DavitCheck(davit_event_get_raw(AEvent, @Result));
-end;
-
 function DavitRngCreate(APlace: TDavitPlaceHandle; ASeed: UInt64;
   ASequence: UInt64): TDavitRngHandle;
 begin
@@ -1799,6 +1738,123 @@ function DavitTensorTake(ATensor: TDavitTensorHandle; AIndices: TDavitTensorHand
 begin
   DavitLoad;
   DavitCheck(davit_tensor_take(ATensor, AIndices, AAxis, AOut, AStream, @Result));
+end;
+
+function DavitDistributionGetInfo(AIndex: Int32): TDavitDistributionInfo;
+begin
+  DavitLoad;
+  Result := Default(TDavitDistributionInfo);
+  Result.struct_size := SizeOf(Result);
+  DavitCheck(davit_distribution_get_info(AIndex, @Result));
+end;
+
+procedure DavitDistributionGetParameter(AIndex: Int32; AParameter: Int32; out AName: string;
+  out AUsual: Double);
+var
+  RawName: PAnsiChar;
+begin
+  DavitLoad;
+  DavitCheck(davit_distribution_get_parameter(AIndex, AParameter, @RawName, @AUsual));
+  AName := FromUtf8(RawName);
+end;
+
+procedure DavitRngDraw(ARng: TDavitRngHandle; const AName: string;
+  const AParameters: array of TDavitOperand; ATensor: TDavitTensorHandle; AShard: PDavitShard;
+  AStream: TDavitStreamHandle);
+var
+  RawName: RawByteString;
+  RawParameterCount: Int64;
+begin
+  DavitLoad;
+  RawName := ToUtf8(AName, 'name');
+  RawParameterCount := Length(AParameters);
+  DavitCheck(davit_rng_draw(ARng, PAnsiChar(RawName), FirstOf(AParameters, Length(AParameters)),
+    RawParameterCount, ATensor, AShard, AStream));
+end;
+
+function DavitDLPackImport(AManaged: PDLManagedTensorVersioned;
+  AStream: TDavitStreamHandle): TDavitTensorHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_dlpack_import(AManaged, AStream, @Result));
+end;
+
+function DavitDLPackImportLegacy(AManaged: PDLManagedTensor;
+  AStream: TDavitStreamHandle): TDavitTensorHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_dlpack_import_legacy(AManaged, AStream, @Result));
+end;
+
+function DavitDLPackImportBatch(const AManaged: array of PDLManagedTensorVersioned;
+  const ALegacy: array of PDLManagedTensor; APlace: TDavitPlaceHandle;
+  AStream: TDavitStreamHandle): TDavitHandles;
+var
+  RawCount: Int64;
+  RawTensors: TDavitHandles;
+begin
+  DavitLoad;
+  RawCount := Length(AManaged);
+  if RawCount = 0 then
+    RawCount := Length(ALegacy);
+  if Length(ALegacy) > 0 then
+    RequireLength('legacy', Length(ALegacy), 'managed', RawCount);
+  RawTensors := nil;
+  SetLength(RawTensors, RawCount);
+  DavitCheck(davit_dlpack_import_batch(FirstOf(AManaged, Length(AManaged)), FirstOf(ALegacy,
+    Length(ALegacy)), RawCount, APlace, AStream, Pointer(RawTensors)));
+  Result := RawTensors;
+end;
+
+function DavitDLPackCheckBatch(const ADeviceTypes: array of Int32; const ADeviceIds: array of Int32;
+  APlace: TDavitPlaceHandle; AStream: TDavitStreamHandle): TDavitDeviceHandle;
+var
+  RawCount: Int64;
+begin
+  DavitLoad;
+  RawCount := Length(ADeviceTypes);
+  RequireLength('device_ids', Length(ADeviceIds), 'device_types', RawCount);
+  DavitCheck(davit_dlpack_check_batch(FirstOf(ADeviceTypes, Length(ADeviceTypes)),
+    FirstOf(ADeviceIds, Length(ADeviceIds)), RawCount, APlace, AStream, @Result));
+end;
+
+function DavitDLPackExport(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
+  AStream: TDavitStreamHandle): PDLManagedTensorVersioned;
+begin
+  DavitLoad;
+  DavitCheck(davit_dlpack_export(ATensor, MaskOf(AFlags, SizeOf(AFlags)), AStream, @Result));
+end;
+
+function DavitDLPackExportLegacy(ATensor: TDavitTensorHandle; AFlags: TDavitExportFlags;
+  AStream: TDavitStreamHandle): PDLManagedTensor;
+begin
+  DavitLoad;
+  DavitCheck(davit_dlpack_export_legacy(ATensor, MaskOf(AFlags, SizeOf(AFlags)), AStream, @Result));
+end;
+
+procedure DavitDLPackGetDevice(ATensor: TDavitTensorHandle; out ADeviceType: Int32;
+  out ADeviceId: Int32);
+begin
+  DavitLoad;
+  DavitCheck(davit_dlpack_get_device(ATensor, @ADeviceType, @ADeviceId));
+end;
+
+function DavitEventRecord(APlace: TDavitPlaceHandle; AFlags: TDavitEventFlags): TDavitEventHandle;
+begin
+  DavitLoad;
+  DavitCheck(davit_event_record(APlace, MaskOf(AFlags, SizeOf(AFlags)), @Result));
+end;
+
+function DavitEventGetElapsed(AStart: TDavitEventHandle; AEnd: TDavitEventHandle): Double;
+begin
+  DavitLoad;
+  DavitCheck(davit_event_get_elapsed(AStart, AEnd, @Result));
+end;
+
+function DavitEventGetRaw(AEvent: TDavitEventHandle): Pointer;
+begin
+  DavitLoad;
+  DavitCheck(davit_event_get_raw(AEvent, @Result));
 end;
 
 function DavitGLGetContext: TDavitContextHandle;

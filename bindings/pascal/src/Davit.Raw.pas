@@ -63,6 +63,7 @@ type
   PDavitOperand = ^TDavitOperand;
   PDavitFormulaCall = ^TDavitFormulaCall;
   PDavitFormulaInfo = ^TDavitFormulaInfo;
+  PDavitDistributionInfo = ^TDavitDistributionInfo;
   PDavitGraphicsInfo = ^TDavitGraphicsInfo;
   PDavitArgument = ^TDavitArgument;
   PDavitLaunchShape = ^TDavitLaunchShape;
@@ -94,6 +95,7 @@ type
   PPDavitOperand = ^PDavitOperand;
   PPDavitFormulaCall = ^PDavitFormulaCall;
   PPDavitFormulaInfo = ^PDavitFormulaInfo;
+  PPDavitDistributionInfo = ^PDavitDistributionInfo;
   PPDavitGraphicsInfo = ^PDavitGraphicsInfo;
   PPDavitArgument = ^PDavitArgument;
   PPDavitLaunchShape = ^PDavitLaunchShape;
@@ -452,6 +454,15 @@ type
   );
   TDavitListFlags = set of TDavitListFlag;
 
+  // How a formula uses an argument.
+  TDavitFormulaArgumentFlag = (
+    // It is drawn from, so it must be a generator.
+    Generator = 0,
+    // It is read at computed coordinates, so it must be a tensor.
+    Indexed = 1
+  );
+  TDavitFormulaArgumentFlags = set of TDavitFormulaArgumentFlag;
+
   TDavitExportFlag = (
     // Add no wait: the consumer orders its own work (DLPack's stream -1).
     Unordered = 0,
@@ -472,15 +483,6 @@ type
     WholeContext = 1
   );
   TDavitEventFlags = set of TDavitEventFlag;
-
-  // How a formula uses an argument.
-  TDavitFormulaArgumentFlag = (
-    // It is drawn from, so it must be a generator.
-    Generator = 0,
-    // It is read at computed coordinates, so it must be a tensor.
-    Indexed = 1
-  );
-  TDavitFormulaArgumentFlags = set of TDavitFormulaArgumentFlag;
 
   TDavitGraphicsFlag = (
     // The buffer's tensors are read-only.
@@ -831,6 +833,17 @@ type
     result_count: Int32;
   end;
 
+  // Describes a distribution. Its texts live as long as the library.
+  TDavitDistributionInfo = record
+    struct_size: UInt64;
+    name: PAnsiChar;
+    // One sentence on what it gives.
+    summary: PAnsiChar;
+    // The type that it is drawn in if none is asked for.
+    dtype: TDavitDType;
+    parameter_count: Int32;
+  end;
+
   TDavitGraphicsInfo = record
     struct_size: UInt64;
     // A texture's size, in texels, and the channels of each. All 0 for a buffer.
@@ -1088,13 +1101,6 @@ const
   DAVIT_LOG_WARNING = TDavitLogLevel.Warning;
   DAVIT_LOG_INFO = TDavitLogLevel.Info;
 
-  DAVIT_EXPORT_UNORDERED = 1;
-  DAVIT_EXPORT_IS_COPY = 2;
-  DAVIT_EXPORT_COPY_REVERSED = 4;
-
-  DAVIT_EVENT_TIMING = 1;
-  DAVIT_EVENT_WHOLE_CONTEXT = 2;
-
   DAVIT_RNG_SAVED_BYTES = 40;
 
   DAVIT_OPERAND_HANDLE = TDavitOperandKind.Handle;
@@ -1103,6 +1109,13 @@ const
 
   DAVIT_FORMULA_GENERATOR = 1;
   DAVIT_FORMULA_INDEXED = 2;
+
+  DAVIT_EXPORT_UNORDERED = 1;
+  DAVIT_EXPORT_IS_COPY = 2;
+  DAVIT_EXPORT_COPY_REVERSED = 4;
+
+  DAVIT_EVENT_TIMING = 1;
+  DAVIT_EVENT_WHOLE_CONTEXT = 2;
 
   DAVIT_GRAPHICS_READ_ONLY = 1;
   DAVIT_GRAPHICS_DISCARD = 2;
@@ -1252,27 +1265,6 @@ var
   davit_report_get_counts: function(counts: PDavitReportCounts): PDavitError; cdecl;
   davit_report_get_text: function(text: PAnsiChar; capacity: Int64; length: PInt64): PDavitError;
     cdecl;
-  davit_dlpack_import: function(managed: PDLManagedTensorVersioned; stream: TDavitStreamHandle;
-    tensor: PDavitTensorHandle): PDavitError; cdecl;
-  davit_dlpack_import_legacy: function(managed: PDLManagedTensor; stream: TDavitStreamHandle;
-    tensor: PDavitTensorHandle): PDavitError; cdecl;
-  davit_dlpack_import_batch: function(managed: PPDLManagedTensorVersioned;
-    legacy: PPDLManagedTensor; count: Int64; place: TDavitPlaceHandle; stream: TDavitStreamHandle;
-    tensors: PDavitTensorHandle): PDavitError; cdecl;
-  davit_dlpack_check_batch: function(device_types: PInteger; device_ids: PInteger; count: Int64;
-    place: TDavitPlaceHandle; stream: TDavitStreamHandle; device: PDavitDeviceHandle): PDavitError;
-    cdecl;
-  davit_dlpack_export: function(tensor: TDavitTensorHandle; flags: UInt32;
-    stream: TDavitStreamHandle; managed: PPDLManagedTensorVersioned): PDavitError; cdecl;
-  davit_dlpack_export_legacy: function(tensor: TDavitTensorHandle; flags: UInt32;
-    stream: TDavitStreamHandle; managed: PPDLManagedTensor): PDavitError; cdecl;
-  davit_dlpack_get_device: function(tensor: TDavitTensorHandle; device_type: PInteger;
-    device_id: PInteger): PDavitError; cdecl;
-  davit_event_record: function(place: TDavitPlaceHandle; flags: UInt32;
-    event: PDavitEventHandle): PDavitError; cdecl;
-  davit_event_get_elapsed: function(start: TDavitEventHandle; end_: TDavitEventHandle;
-    seconds: PDouble): PDavitError; cdecl;
-  davit_event_get_raw: function(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
   davit_rng_create: function(place: TDavitPlaceHandle; seed: UInt64; sequence: UInt64;
     rng: PDavitRngHandle): PDavitError; cdecl;
   davit_rng_create_from_entropy: function(place: TDavitPlaceHandle;
@@ -1316,6 +1308,34 @@ var
   davit_tensor_take: function(tensor: TDavitTensorHandle; indices: TDavitTensorHandle; axis: Int32;
     out_: TDavitTensorHandle; stream: TDavitStreamHandle; result: PDavitTensorHandle): PDavitError;
     cdecl;
+  davit_distribution_get_info: function(index: Int32; info: PDavitDistributionInfo): PDavitError;
+    cdecl;
+  davit_distribution_get_parameter: function(index: Int32; parameter: Int32; name: PPAnsiChar;
+    usual: PDouble): PDavitError; cdecl;
+  davit_rng_draw: function(rng: TDavitRngHandle; name: PAnsiChar; parameters: PDavitOperand;
+    parameter_count: Int64; tensor: TDavitTensorHandle; shard: PDavitShard;
+    stream: TDavitStreamHandle): PDavitError; cdecl;
+  davit_dlpack_import: function(managed: PDLManagedTensorVersioned; stream: TDavitStreamHandle;
+    tensor: PDavitTensorHandle): PDavitError; cdecl;
+  davit_dlpack_import_legacy: function(managed: PDLManagedTensor; stream: TDavitStreamHandle;
+    tensor: PDavitTensorHandle): PDavitError; cdecl;
+  davit_dlpack_import_batch: function(managed: PPDLManagedTensorVersioned;
+    legacy: PPDLManagedTensor; count: Int64; place: TDavitPlaceHandle; stream: TDavitStreamHandle;
+    tensors: PDavitTensorHandle): PDavitError; cdecl;
+  davit_dlpack_check_batch: function(device_types: PInteger; device_ids: PInteger; count: Int64;
+    place: TDavitPlaceHandle; stream: TDavitStreamHandle; device: PDavitDeviceHandle): PDavitError;
+    cdecl;
+  davit_dlpack_export: function(tensor: TDavitTensorHandle; flags: UInt32;
+    stream: TDavitStreamHandle; managed: PPDLManagedTensorVersioned): PDavitError; cdecl;
+  davit_dlpack_export_legacy: function(tensor: TDavitTensorHandle; flags: UInt32;
+    stream: TDavitStreamHandle; managed: PPDLManagedTensor): PDavitError; cdecl;
+  davit_dlpack_get_device: function(tensor: TDavitTensorHandle; device_type: PInteger;
+    device_id: PInteger): PDavitError; cdecl;
+  davit_event_record: function(place: TDavitPlaceHandle; flags: UInt32;
+    event: PDavitEventHandle): PDavitError; cdecl;
+  davit_event_get_elapsed: function(start: TDavitEventHandle; end_: TDavitEventHandle;
+    seconds: PDouble): PDavitError; cdecl;
+  davit_event_get_raw: function(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
   davit_gl_get_context: function(context: PDavitContextHandle): PDavitError; cdecl;
   davit_gl_register_buffer: function(place: TDavitPlaceHandle; buffer: UInt32; flags: UInt32;
     resource: PDavitGraphicsHandle): PDavitError; cdecl;
@@ -1528,29 +1548,6 @@ function davit_report_get_counts(counts: PDavitReportCounts): PDavitError; cdecl
   external DavitLibraryName;
 function davit_report_get_text(text: PAnsiChar; capacity: Int64; length: PInt64): PDavitError;
   cdecl; external DavitLibraryName;
-function davit_dlpack_import(managed: PDLManagedTensorVersioned; stream: TDavitStreamHandle;
-  tensor: PDavitTensorHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_dlpack_import_legacy(managed: PDLManagedTensor; stream: TDavitStreamHandle;
-  tensor: PDavitTensorHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_dlpack_import_batch(managed: PPDLManagedTensorVersioned; legacy: PPDLManagedTensor;
-  count: Int64; place: TDavitPlaceHandle; stream: TDavitStreamHandle;
-  tensors: PDavitTensorHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_dlpack_check_batch(device_types: PInteger; device_ids: PInteger; count: Int64;
-  place: TDavitPlaceHandle; stream: TDavitStreamHandle; device: PDavitDeviceHandle): PDavitError;
-  cdecl; external DavitLibraryName;
-function davit_dlpack_export(tensor: TDavitTensorHandle; flags: UInt32; stream: TDavitStreamHandle;
-  managed: PPDLManagedTensorVersioned): PDavitError; cdecl; external DavitLibraryName;
-function davit_dlpack_export_legacy(tensor: TDavitTensorHandle; flags: UInt32;
-  stream: TDavitStreamHandle; managed: PPDLManagedTensor): PDavitError; cdecl;
-  external DavitLibraryName;
-function davit_dlpack_get_device(tensor: TDavitTensorHandle; device_type: PInteger;
-  device_id: PInteger): PDavitError; cdecl; external DavitLibraryName;
-function davit_event_record(place: TDavitPlaceHandle; flags: UInt32;
-  event: PDavitEventHandle): PDavitError; cdecl; external DavitLibraryName;
-function davit_event_get_elapsed(start: TDavitEventHandle; end_: TDavitEventHandle;
-  seconds: PDouble): PDavitError; cdecl; external DavitLibraryName;
-function davit_event_get_raw(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
-  external DavitLibraryName;
 function davit_rng_create(place: TDavitPlaceHandle; seed: UInt64; sequence: UInt64;
   rng: PDavitRngHandle): PDavitError; cdecl; external DavitLibraryName;
 function davit_rng_create_from_entropy(place: TDavitPlaceHandle; rng: PDavitRngHandle): PDavitError;
@@ -1601,6 +1598,36 @@ function davit_formula_run(formula: TDavitFormulaHandle; call: PDavitFormulaCall
 function davit_tensor_take(tensor: TDavitTensorHandle; indices: TDavitTensorHandle; axis: Int32;
   out_: TDavitTensorHandle; stream: TDavitStreamHandle; result: PDavitTensorHandle): PDavitError;
   cdecl; external DavitLibraryName;
+function davit_distribution_get_info(index: Int32; info: PDavitDistributionInfo): PDavitError;
+  cdecl; external DavitLibraryName;
+function davit_distribution_get_parameter(index: Int32; parameter: Int32; name: PPAnsiChar;
+  usual: PDouble): PDavitError; cdecl; external DavitLibraryName;
+function davit_rng_draw(rng: TDavitRngHandle; name: PAnsiChar; parameters: PDavitOperand;
+  parameter_count: Int64; tensor: TDavitTensorHandle; shard: PDavitShard;
+  stream: TDavitStreamHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_dlpack_import(managed: PDLManagedTensorVersioned; stream: TDavitStreamHandle;
+  tensor: PDavitTensorHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_dlpack_import_legacy(managed: PDLManagedTensor; stream: TDavitStreamHandle;
+  tensor: PDavitTensorHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_dlpack_import_batch(managed: PPDLManagedTensorVersioned; legacy: PPDLManagedTensor;
+  count: Int64; place: TDavitPlaceHandle; stream: TDavitStreamHandle;
+  tensors: PDavitTensorHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_dlpack_check_batch(device_types: PInteger; device_ids: PInteger; count: Int64;
+  place: TDavitPlaceHandle; stream: TDavitStreamHandle; device: PDavitDeviceHandle): PDavitError;
+  cdecl; external DavitLibraryName;
+function davit_dlpack_export(tensor: TDavitTensorHandle; flags: UInt32; stream: TDavitStreamHandle;
+  managed: PPDLManagedTensorVersioned): PDavitError; cdecl; external DavitLibraryName;
+function davit_dlpack_export_legacy(tensor: TDavitTensorHandle; flags: UInt32;
+  stream: TDavitStreamHandle; managed: PPDLManagedTensor): PDavitError; cdecl;
+  external DavitLibraryName;
+function davit_dlpack_get_device(tensor: TDavitTensorHandle; device_type: PInteger;
+  device_id: PInteger): PDavitError; cdecl; external DavitLibraryName;
+function davit_event_record(place: TDavitPlaceHandle; flags: UInt32;
+  event: PDavitEventHandle): PDavitError; cdecl; external DavitLibraryName;
+function davit_event_get_elapsed(start: TDavitEventHandle; end_: TDavitEventHandle;
+  seconds: PDouble): PDavitError; cdecl; external DavitLibraryName;
+function davit_event_get_raw(event: TDavitEventHandle; raw: PPointer): PDavitError; cdecl;
+  external DavitLibraryName;
 function davit_gl_get_context(context: PDavitContextHandle): PDavitError; cdecl;
   external DavitLibraryName;
 function davit_gl_register_buffer(place: TDavitPlaceHandle; buffer: UInt32; flags: UInt32;
@@ -1755,16 +1782,6 @@ begin
   AVisit(davit_log_set, 'davit_log_set');
   AVisit(davit_report_get_counts, 'davit_report_get_counts');
   AVisit(davit_report_get_text, 'davit_report_get_text');
-  AVisit(davit_dlpack_import, 'davit_dlpack_import');
-  AVisit(davit_dlpack_import_legacy, 'davit_dlpack_import_legacy');
-  AVisit(davit_dlpack_import_batch, 'davit_dlpack_import_batch');
-  AVisit(davit_dlpack_check_batch, 'davit_dlpack_check_batch');
-  AVisit(davit_dlpack_export, 'davit_dlpack_export');
-  AVisit(davit_dlpack_export_legacy, 'davit_dlpack_export_legacy');
-  AVisit(davit_dlpack_get_device, 'davit_dlpack_get_device');
-  AVisit(davit_event_record, 'davit_event_record');
-  AVisit(davit_event_get_elapsed, 'davit_event_get_elapsed');
-  AVisit(davit_event_get_raw, 'davit_event_get_raw');
   AVisit(davit_rng_create, 'davit_rng_create');
   AVisit(davit_rng_create_from_entropy, 'davit_rng_create_from_entropy');
   AVisit(davit_rng_get_default, 'davit_rng_get_default');
@@ -1788,6 +1805,19 @@ begin
   AVisit(davit_formula_describe, 'davit_formula_describe');
   AVisit(davit_formula_run, 'davit_formula_run');
   AVisit(davit_tensor_take, 'davit_tensor_take');
+  AVisit(davit_distribution_get_info, 'davit_distribution_get_info');
+  AVisit(davit_distribution_get_parameter, 'davit_distribution_get_parameter');
+  AVisit(davit_rng_draw, 'davit_rng_draw');
+  AVisit(davit_dlpack_import, 'davit_dlpack_import');
+  AVisit(davit_dlpack_import_legacy, 'davit_dlpack_import_legacy');
+  AVisit(davit_dlpack_import_batch, 'davit_dlpack_import_batch');
+  AVisit(davit_dlpack_check_batch, 'davit_dlpack_check_batch');
+  AVisit(davit_dlpack_export, 'davit_dlpack_export');
+  AVisit(davit_dlpack_export_legacy, 'davit_dlpack_export_legacy');
+  AVisit(davit_dlpack_get_device, 'davit_dlpack_get_device');
+  AVisit(davit_event_record, 'davit_event_record');
+  AVisit(davit_event_get_elapsed, 'davit_event_get_elapsed');
+  AVisit(davit_event_get_raw, 'davit_event_get_raw');
   AVisit(davit_gl_get_context, 'davit_gl_get_context');
   AVisit(davit_gl_register_buffer, 'davit_gl_register_buffer');
   AVisit(davit_gl_register_texture, 'davit_gl_register_texture');

@@ -1192,210 +1192,6 @@ function report_get_text()
 end
 
 """
-    dlpack_import(managed, stream) -> tensor
-
-Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU memory
-comes from its address. One of Davit's own exports comes back as a view of its storage. In CUDA
-and managed memory, a negative stride that CuPy has divided as unsigned is read as it was meant.
-
-Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
-callback. After any failure, an unknown major version too, the struct is untouched and still the
-caller's, who calls the deleter.
-Ordering: the data is taken to be ready once all that `stream` now holds is done.
-Errors: UNSUPPORTED for the version, flags, device or dtype; as davit_tensor_wrap.
-
-Unsafe: it trusts an address.
-
-- `stream`: The stream that the producer was asked to order its work before.
-"""
-function dlpack_import(managed, stream)
-    tensor = Ref{Raw.davit_tensor}()
-    @check_retrying Raw.davit_dlpack_import(managed, handle_of(stream), tensor)
-    return owned(tensor[])
-end
-
-"""
-    dlpack_import_legacy(managed, stream) -> tensor
-
-Imports DLPack's older struct, which has no version and is always writable.
-
-Ownership, ordering and errors: as davit_dlpack_import.
-
-Unsafe: it trusts an address.
-"""
-function dlpack_import_legacy(managed, stream)
-    tensor = Ref{Raw.davit_tensor}()
-    @check_retrying Raw.davit_dlpack_import_legacy(managed, handle_of(stream), tensor)
-    return owned(tensor[])
-end
-
-"""
-    dlpack_import_batch(managed, legacy, place, stream) -> tensors
-
-Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which stays
-pinned. A GPU batch takes device memory of one context. `place` says which it is, else `stream`,
-else the first entry.
-
-Ownership: on success as davit_dlpack_import for each. After any failure every entry is untouched
-and still the caller's.
-Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
-Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
-INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
-
-Unsafe: it trusts an address.
-
-- `managed`: NULL where the entry is in `legacy`.
-- `legacy`: NULL where the entry is in `managed`.
-- `stream`: The stream that every producer was asked to order its work before.
-"""
-function dlpack_import_batch(managed, legacy, place, stream)
-    managed = as_array(Ptr{Raw.DLManagedTensorVersioned}, managed)
-    legacy = as_array(Ptr{Raw.DLManagedTensor}, legacy)
-    count = common_length(; managed = array_length(managed), legacy = array_length(legacy))
-    tensors = Vector{Raw.davit_tensor}(undef, count)
-    @check_retrying Raw.davit_dlpack_import_batch(
-        or_null(managed),
-        or_null(legacy),
-        count,
-        handle_of(place),
-        handle_of(stream),
-        tensors,
-    )
-    return map(owned, tensors)
-end
-
-"""
-    dlpack_check_batch(device_types, device_ids, place, stream) -> device
-
-Applies the device rule of davit_dlpack_import_batch to what the producers say of their devices,
-before any is asked to export. Starts no context.
-
-Ownership: none passes. Ordering: none.
-Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type; UNAVAILABLE
-or OUT_OF_RANGE for a GPU that is not there; LIMIT.
-
-- `device_types`: DLDeviceType values; 0 for a producer that does not say.
-- `device`: The batch's device, or 0 if nothing has named one.
-"""
-function dlpack_check_batch(device_types, device_ids, place, stream)
-    device_types = as_array(Int32, device_types)
-    device_ids = as_array(Int32, device_ids)
-    count = common_length(; device_types = array_length(device_types), device_ids = array_length(device_ids))
-    device = Ref{Raw.davit_device}()
-    @check_retrying Raw.davit_dlpack_check_batch(
-        device_types,
-        device_ids,
-        count,
-        handle_of(place),
-        handle_of(stream),
-        device,
-    )
-    return Handle(device[])
-end
-
-"""
-    dlpack_export(tensor, flags, stream) -> managed
-
-Exports a tensor, with its strides and with byte_offset 0.
-
-Ownership: the consumer calls the deleter once, from any thread; until then the memory stays,
-whatever happens to the handle. It is then reused only after the consumer's work on `stream`, or
-for a foreign stream, another context or an unordered export, after a fence of the whole context.
-Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the call
-waits too, as the consumer may be the host. Davit cannot see what the consumer queues, so its own
-later work follows that only on the same stream.
-Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
-
-- `flags`: davit_export_flags.
-- `stream`: The consumer's, in the tensor's context or the device's primary one.
-"""
-function dlpack_export(tensor, flags, stream)
-    managed = Ref{Ptr{Raw.DLManagedTensorVersioned}}()
-    @check_retrying Raw.davit_dlpack_export(handle_of(tensor), flags, handle_of(stream), managed)
-    return managed[]
-end
-
-"""
-    dlpack_export_legacy(tensor, flags, stream) -> managed
-
-Exports to DLPack's older struct.
-
-Ownership and ordering: as davit_dlpack_export.
-Errors: READ_ONLY, which that struct cannot express; as davit_dlpack_export.
-
-- `flags`: davit_export_flags.
-"""
-function dlpack_export_legacy(tensor, flags, stream)
-    managed = Ref{Ptr{Raw.DLManagedTensor}}()
-    @check_retrying Raw.davit_dlpack_export_legacy(
-        handle_of(tensor),
-        flags,
-        handle_of(stream),
-        managed,
-    )
-    return managed[]
-end
-
-"""
-    dlpack_get_device(tensor) -> device_type, device_id
-
-The DLDevice that an export of this tensor would carry.
-
-Ownership: none passes. Ordering: none. Errors: no others.
-"""
-function dlpack_get_device(tensor)
-    device_type = Ref{Int32}()
-    device_id = Ref{Int32}()
-    @check_retrying Raw.davit_dlpack_get_device(handle_of(tensor), device_type, device_id)
-    return device_type[], device_id[]
-end
-
-"""
-    event_record(place, flags) -> event
-
-Records a new event after all that a stream now holds.
-
-Ownership: the caller releases it. Ordering: does not wait.
-Errors: INVALID_ARGUMENT for both flags at once; those of davit_context_of.
-
-- `place`: A stream, or any other place for its context's default stream.
-- `flags`: davit_event_flags.
-"""
-function event_record(place, flags)
-    event = Ref{Raw.davit_event}()
-    @check_retrying Raw.davit_event_record(handle_of(place), flags, event)
-    return owned(event[])
-end
-
-"""
-    event_get_elapsed(start, end_) -> seconds
-
-The seconds from one timing event to another.
-
-Ownership: none passes. Ordering: waits for both.
-Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
-"""
-function event_get_elapsed(start, end_)
-    seconds = Ref{Float64}()
-    @check_retrying Raw.davit_event_get_elapsed(handle_of(start), handle_of(end_), seconds)
-    return seconds[]
-end
-
-"""
-    event_get_raw(event) -> raw
-
-The event's CUevent, or NULL on the CPU.
-
-Ownership: lent until the event is released; do not record it again. Ordering: none.
-Errors: no others.
-"""
-function event_get_raw(event)
-    raw = Ref{Ptr{Cvoid}}()
-    @check_retrying Raw.davit_event_get_raw(handle_of(event), raw)
-    return raw[]
-end
-
-"""
     rng_create(place, seed, sequence) -> rng
 
 Creates a generator at position 0.
@@ -1794,6 +1590,270 @@ function tensor_take(tensor, indices, axis, out, stream)
         result,
     )
     return owned(result[])
+end
+
+"""
+    distribution_get_info(index) -> info
+
+Describes one of the distributions, which are numbered from 0. A later release may add more.
+
+Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE past the last.
+"""
+function distribution_get_info(index)
+    info = blank(Raw.davit_distribution_info)
+    @check_retrying Raw.davit_distribution_get_info(index, info)
+    return info[]
+end
+
+"""
+    distribution_get_parameter(index, parameter) -> name, usual
+
+Describes a parameter of distribution `index`.
+
+Ownership: the name lives as long as the library. Ordering: none.
+Errors: OUT_OF_RANGE for either number.
+
+- `usual`: What it is if it is left out, or NaN if it must be given.
+"""
+function distribution_get_parameter(index, parameter)
+    name = Ref{Cstring}()
+    usual = Ref{Float64}()
+    @check_retrying Raw.davit_distribution_get_parameter(index, parameter, name, usual)
+    return text_of(name[]), usual[]
+end
+
+"""
+    rng_draw(rng, name, parameters, tensor, shard, stream)
+
+Fills a tensor from the named distribution, in the tensor's own type. Each parameter is a number
+or a tensor that broadcasts to it. One with no name stands for the parameter at its own index.
+Where a tensor's element is not allowed, the result is NaN, or for integers the call fails.
+
+Ownership: none passes.
+Ordering: as davit_rng_bits. It waits for its own work only if the results are integers that
+cannot be shown beforehand to be valid and to fit.
+Errors: those of davit_rng_bits; INVALID_ARGUMENT for an unknown distribution, or a parameter
+that is unknown, missing, repeated or not allowed; OUT_OF_RANGE for an integer result that does
+not fit. A failed call leaves the generator as it was. So it does the tensor, unless the failure
+is in an element's value.
+"""
+function rng_draw(rng, name, parameters, tensor, shard, stream)
+    parameters = as_array(Raw.davit_operand, parameters)
+    parameter_count = common_length(; parameters = array_length(parameters))
+    @check_retrying Raw.davit_rng_draw(
+        handle_of(rng),
+        name,
+        or_null(parameters),
+        parameter_count,
+        handle_of(tensor),
+        by_reference(shard),
+        handle_of(stream),
+    )
+    return nothing
+end
+
+"""
+    dlpack_import(managed, stream) -> tensor
+
+Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU memory
+comes from its address. One of Davit's own exports comes back as a view of its storage. In CUDA
+and managed memory, a negative stride that CuPy has divided as unsigned is read as it was meant.
+
+Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
+callback. After any failure, an unknown major version too, the struct is untouched and still the
+caller's, who calls the deleter.
+Ordering: the data is taken to be ready once all that `stream` now holds is done.
+Errors: UNSUPPORTED for the version, flags, device or dtype; as davit_tensor_wrap.
+
+Unsafe: it trusts an address.
+
+- `stream`: The stream that the producer was asked to order its work before.
+"""
+function dlpack_import(managed, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_dlpack_import(managed, handle_of(stream), tensor)
+    return owned(tensor[])
+end
+
+"""
+    dlpack_import_legacy(managed, stream) -> tensor
+
+Imports DLPack's older struct, which has no version and is always writable.
+
+Ownership, ordering and errors: as davit_dlpack_import.
+
+Unsafe: it trusts an address.
+"""
+function dlpack_import_legacy(managed, stream)
+    tensor = Ref{Raw.davit_tensor}()
+    @check_retrying Raw.davit_dlpack_import_legacy(managed, handle_of(stream), tensor)
+    return owned(tensor[])
+end
+
+"""
+    dlpack_import_batch(managed, legacy, place, stream) -> tensors
+
+Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which stays
+pinned. A GPU batch takes device memory of one context. `place` says which it is, else `stream`,
+else the first entry.
+
+Ownership: on success as davit_dlpack_import for each. After any failure every entry is untouched
+and still the caller's.
+Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
+Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
+INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
+
+Unsafe: it trusts an address.
+
+- `managed`: NULL where the entry is in `legacy`.
+- `legacy`: NULL where the entry is in `managed`.
+- `stream`: The stream that every producer was asked to order its work before.
+"""
+function dlpack_import_batch(managed, legacy, place, stream)
+    managed = as_array(Ptr{Raw.DLManagedTensorVersioned}, managed)
+    legacy = as_array(Ptr{Raw.DLManagedTensor}, legacy)
+    count = common_length(; managed = array_length(managed), legacy = array_length(legacy))
+    tensors = Vector{Raw.davit_tensor}(undef, count)
+    @check_retrying Raw.davit_dlpack_import_batch(
+        or_null(managed),
+        or_null(legacy),
+        count,
+        handle_of(place),
+        handle_of(stream),
+        tensors,
+    )
+    return map(owned, tensors)
+end
+
+"""
+    dlpack_check_batch(device_types, device_ids, place, stream) -> device
+
+Applies the device rule of davit_dlpack_import_batch to what the producers say of their devices,
+before any is asked to export. Starts no context.
+
+Ownership: none passes. Ordering: none.
+Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type; UNAVAILABLE
+or OUT_OF_RANGE for a GPU that is not there; LIMIT.
+
+- `device_types`: DLDeviceType values; 0 for a producer that does not say.
+- `device`: The batch's device, or 0 if nothing has named one.
+"""
+function dlpack_check_batch(device_types, device_ids, place, stream)
+    device_types = as_array(Int32, device_types)
+    device_ids = as_array(Int32, device_ids)
+    count = common_length(; device_types = array_length(device_types), device_ids = array_length(device_ids))
+    device = Ref{Raw.davit_device}()
+    @check_retrying Raw.davit_dlpack_check_batch(
+        device_types,
+        device_ids,
+        count,
+        handle_of(place),
+        handle_of(stream),
+        device,
+    )
+    return Handle(device[])
+end
+
+"""
+    dlpack_export(tensor, flags, stream) -> managed
+
+Exports a tensor, with its strides and with byte_offset 0.
+
+Ownership: the consumer calls the deleter once, from any thread; until then the memory stays,
+whatever happens to the handle. It is then reused only after the consumer's work on `stream`, or
+for a foreign stream, another context or an unordered export, after a fence of the whole context.
+Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the call
+waits too, as the consumer may be the host. Davit cannot see what the consumer queues, so its own
+later work follows that only on the same stream.
+Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
+
+- `flags`: davit_export_flags.
+- `stream`: The consumer's, in the tensor's context or the device's primary one.
+"""
+function dlpack_export(tensor, flags, stream)
+    managed = Ref{Ptr{Raw.DLManagedTensorVersioned}}()
+    @check_retrying Raw.davit_dlpack_export(handle_of(tensor), flags, handle_of(stream), managed)
+    return managed[]
+end
+
+"""
+    dlpack_export_legacy(tensor, flags, stream) -> managed
+
+Exports to DLPack's older struct.
+
+Ownership and ordering: as davit_dlpack_export.
+Errors: READ_ONLY, which that struct cannot express; as davit_dlpack_export.
+
+- `flags`: davit_export_flags.
+"""
+function dlpack_export_legacy(tensor, flags, stream)
+    managed = Ref{Ptr{Raw.DLManagedTensor}}()
+    @check_retrying Raw.davit_dlpack_export_legacy(
+        handle_of(tensor),
+        flags,
+        handle_of(stream),
+        managed,
+    )
+    return managed[]
+end
+
+"""
+    dlpack_get_device(tensor) -> device_type, device_id
+
+The DLDevice that an export of this tensor would carry.
+
+Ownership: none passes. Ordering: none. Errors: no others.
+"""
+function dlpack_get_device(tensor)
+    device_type = Ref{Int32}()
+    device_id = Ref{Int32}()
+    @check_retrying Raw.davit_dlpack_get_device(handle_of(tensor), device_type, device_id)
+    return device_type[], device_id[]
+end
+
+"""
+    event_record(place, flags) -> event
+
+Records a new event after all that a stream now holds.
+
+Ownership: the caller releases it. Ordering: does not wait.
+Errors: INVALID_ARGUMENT for both flags at once; those of davit_context_of.
+
+- `place`: A stream, or any other place for its context's default stream.
+- `flags`: davit_event_flags.
+"""
+function event_record(place, flags)
+    event = Ref{Raw.davit_event}()
+    @check_retrying Raw.davit_event_record(handle_of(place), flags, event)
+    return owned(event[])
+end
+
+"""
+    event_get_elapsed(start, end_) -> seconds
+
+The seconds from one timing event to another.
+
+Ownership: none passes. Ordering: waits for both.
+Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
+"""
+function event_get_elapsed(start, end_)
+    seconds = Ref{Float64}()
+    @check_retrying Raw.davit_event_get_elapsed(handle_of(start), handle_of(end_), seconds)
+    return seconds[]
+end
+
+"""
+    event_get_raw(event) -> raw
+
+The event's CUevent, or NULL on the CPU.
+
+Ownership: lent until the event is released; do not record it again. Ordering: none.
+Errors: no others.
+"""
+function event_get_raw(event)
+    raw = Ref{Ptr{Cvoid}}()
+    @check_retrying Raw.davit_event_get_raw(handle_of(event), raw)
+    return raw[]
 end
 
 """

@@ -208,13 +208,6 @@ const DAVIT_LIST_IN_USE = UInt32(2)
 const DAVIT_LOG_WARNING = davit_log_level(1)
 const DAVIT_LOG_INFO = davit_log_level(2)
 
-const DAVIT_EXPORT_UNORDERED = UInt32(1)
-const DAVIT_EXPORT_IS_COPY = UInt32(2)
-const DAVIT_EXPORT_COPY_REVERSED = UInt32(4)
-
-const DAVIT_EVENT_TIMING = UInt32(1)
-const DAVIT_EVENT_WHOLE_CONTEXT = UInt32(2)
-
 const DAVIT_RNG_SAVED_BYTES = Int32(40)
 
 const DAVIT_OPERAND_HANDLE = davit_operand_kind(1)
@@ -223,6 +216,13 @@ const DAVIT_OPERAND_REAL = davit_operand_kind(3)
 
 const DAVIT_FORMULA_GENERATOR = UInt32(1)
 const DAVIT_FORMULA_INDEXED = UInt32(2)
+
+const DAVIT_EXPORT_UNORDERED = UInt32(1)
+const DAVIT_EXPORT_IS_COPY = UInt32(2)
+const DAVIT_EXPORT_COPY_REVERSED = UInt32(4)
+
+const DAVIT_EVENT_TIMING = UInt32(1)
+const DAVIT_EVENT_WHOLE_CONTEXT = UInt32(2)
 
 const DAVIT_GRAPHICS_READ_ONLY = UInt32(1)
 const DAVIT_GRAPHICS_DISCARD = UInt32(2)
@@ -515,6 +515,17 @@ Base.@kwdef struct davit_formula_info
     struct_size::UInt64 = sizeof(davit_formula_info)
     argument_count::Int32 = 0
     result_count::Int32 = 0
+end
+
+"""
+Describes a distribution. Its texts live as long as the library.
+"""
+Base.@kwdef struct davit_distribution_info
+    struct_size::UInt64 = sizeof(davit_distribution_info)
+    name::Cstring = C_NULL
+    summary::Cstring = C_NULL
+    dtype::davit_dtype = 0
+    parameter_count::Int32 = 0
 end
 
 Base.@kwdef struct davit_graphics_info
@@ -1090,90 +1101,6 @@ function davit_report_get_text(text, capacity, length)
     )::Ptr{davit_error}
 end
 
-function davit_dlpack_import(managed, stream, tensor)
-    @library_call davit_dlpack_import(
-        managed::Ptr{DLManagedTensorVersioned},
-        stream::davit_stream,
-        tensor::Ptr{davit_tensor},
-    )::Ptr{davit_error}
-end
-
-function davit_dlpack_import_legacy(managed, stream, tensor)
-    @library_call davit_dlpack_import_legacy(
-        managed::Ptr{DLManagedTensor},
-        stream::davit_stream,
-        tensor::Ptr{davit_tensor},
-    )::Ptr{davit_error}
-end
-
-function davit_dlpack_import_batch(managed, legacy, count, place, stream, tensors)
-    @library_call davit_dlpack_import_batch(
-        managed::Ptr{Ptr{DLManagedTensorVersioned}},
-        legacy::Ptr{Ptr{DLManagedTensor}},
-        count::Int64,
-        place::davit_place,
-        stream::davit_stream,
-        tensors::Ptr{davit_tensor},
-    )::Ptr{davit_error}
-end
-
-function davit_dlpack_check_batch(device_types, device_ids, count, place, stream, device)
-    @library_call davit_dlpack_check_batch(
-        device_types::Ptr{Int32},
-        device_ids::Ptr{Int32},
-        count::Int64,
-        place::davit_place,
-        stream::davit_stream,
-        device::Ptr{davit_device},
-    )::Ptr{davit_error}
-end
-
-function davit_dlpack_export(tensor, flags, stream, managed)
-    @library_call davit_dlpack_export(
-        tensor::davit_tensor,
-        flags::UInt32,
-        stream::davit_stream,
-        managed::Ptr{Ptr{DLManagedTensorVersioned}},
-    )::Ptr{davit_error}
-end
-
-function davit_dlpack_export_legacy(tensor, flags, stream, managed)
-    @library_call davit_dlpack_export_legacy(
-        tensor::davit_tensor,
-        flags::UInt32,
-        stream::davit_stream,
-        managed::Ptr{Ptr{DLManagedTensor}},
-    )::Ptr{davit_error}
-end
-
-function davit_dlpack_get_device(tensor, device_type, device_id)
-    @library_call davit_dlpack_get_device(
-        tensor::davit_tensor,
-        device_type::Ptr{Int32},
-        device_id::Ptr{Int32},
-    )::Ptr{davit_error}
-end
-
-function davit_event_record(place, flags, event)
-    @library_call davit_event_record(
-        place::davit_place,
-        flags::UInt32,
-        event::Ptr{davit_event},
-    )::Ptr{davit_error}
-end
-
-function davit_event_get_elapsed(start, end_, seconds)
-    @library_call davit_event_get_elapsed(
-        start::davit_event,
-        end_::davit_event,
-        seconds::Ptr{Float64},
-    )::Ptr{davit_error}
-end
-
-function davit_event_get_raw(event, raw)
-    @library_call davit_event_get_raw(event::davit_event, raw::Ptr{Ptr{Cvoid}})::Ptr{davit_error}
-end
-
 function davit_rng_create(place, seed, sequence, rng)
     @library_call davit_rng_create(
         place::davit_place,
@@ -1356,6 +1283,118 @@ function davit_tensor_take(tensor, indices, axis, out, stream, result)
         stream::davit_stream,
         result::Ptr{davit_tensor},
     )::Ptr{davit_error}
+end
+
+function davit_distribution_get_info(index, info)
+    @library_call davit_distribution_get_info(
+        index::Int32,
+        info::Ptr{davit_distribution_info},
+    )::Ptr{davit_error}
+end
+
+function davit_distribution_get_parameter(index, parameter, name, usual)
+    @library_call davit_distribution_get_parameter(
+        index::Int32,
+        parameter::Int32,
+        name::Ptr{Cstring},
+        usual::Ptr{Float64},
+    )::Ptr{davit_error}
+end
+
+function davit_rng_draw(rng, name, parameters, parameter_count, tensor, shard, stream)
+    @library_call davit_rng_draw(
+        rng::davit_rng,
+        name::Cstring,
+        parameters::Ptr{davit_operand},
+        parameter_count::Int64,
+        tensor::davit_tensor,
+        shard::Ptr{davit_shard},
+        stream::davit_stream,
+    )::Ptr{davit_error}
+end
+
+function davit_dlpack_import(managed, stream, tensor)
+    @library_call davit_dlpack_import(
+        managed::Ptr{DLManagedTensorVersioned},
+        stream::davit_stream,
+        tensor::Ptr{davit_tensor},
+    )::Ptr{davit_error}
+end
+
+function davit_dlpack_import_legacy(managed, stream, tensor)
+    @library_call davit_dlpack_import_legacy(
+        managed::Ptr{DLManagedTensor},
+        stream::davit_stream,
+        tensor::Ptr{davit_tensor},
+    )::Ptr{davit_error}
+end
+
+function davit_dlpack_import_batch(managed, legacy, count, place, stream, tensors)
+    @library_call davit_dlpack_import_batch(
+        managed::Ptr{Ptr{DLManagedTensorVersioned}},
+        legacy::Ptr{Ptr{DLManagedTensor}},
+        count::Int64,
+        place::davit_place,
+        stream::davit_stream,
+        tensors::Ptr{davit_tensor},
+    )::Ptr{davit_error}
+end
+
+function davit_dlpack_check_batch(device_types, device_ids, count, place, stream, device)
+    @library_call davit_dlpack_check_batch(
+        device_types::Ptr{Int32},
+        device_ids::Ptr{Int32},
+        count::Int64,
+        place::davit_place,
+        stream::davit_stream,
+        device::Ptr{davit_device},
+    )::Ptr{davit_error}
+end
+
+function davit_dlpack_export(tensor, flags, stream, managed)
+    @library_call davit_dlpack_export(
+        tensor::davit_tensor,
+        flags::UInt32,
+        stream::davit_stream,
+        managed::Ptr{Ptr{DLManagedTensorVersioned}},
+    )::Ptr{davit_error}
+end
+
+function davit_dlpack_export_legacy(tensor, flags, stream, managed)
+    @library_call davit_dlpack_export_legacy(
+        tensor::davit_tensor,
+        flags::UInt32,
+        stream::davit_stream,
+        managed::Ptr{Ptr{DLManagedTensor}},
+    )::Ptr{davit_error}
+end
+
+function davit_dlpack_get_device(tensor, device_type, device_id)
+    @library_call davit_dlpack_get_device(
+        tensor::davit_tensor,
+        device_type::Ptr{Int32},
+        device_id::Ptr{Int32},
+    )::Ptr{davit_error}
+end
+
+function davit_event_record(place, flags, event)
+    @library_call davit_event_record(
+        place::davit_place,
+        flags::UInt32,
+        event::Ptr{davit_event},
+    )::Ptr{davit_error}
+end
+
+function davit_event_get_elapsed(start, end_, seconds)
+    @library_call davit_event_get_elapsed(
+        start::davit_event,
+        end_::davit_event,
+        seconds::Ptr{Float64},
+    )::Ptr{davit_error}
+end
+
+function davit_event_get_raw(event, raw)
+    @library_call davit_event_get_raw(event::davit_event, raw::Ptr{Ptr{Cvoid}})::Ptr{davit_error}
 end
 
 function davit_gl_get_context(context)

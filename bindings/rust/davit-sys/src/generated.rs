@@ -626,13 +626,6 @@ pub struct davit_report_counts {
     pub pushes: i64,
     pub exports: i64,
 }
-pub const DAVIT_EXPORT_UNORDERED: davit_export_flags = 1;
-pub const DAVIT_EXPORT_IS_COPY: davit_export_flags = 2;
-pub const DAVIT_EXPORT_COPY_REVERSED: davit_export_flags = 4;
-pub type davit_export_flags = ::core::ffi::c_uint;
-pub const DAVIT_EVENT_TIMING: davit_event_flags = 1;
-pub const DAVIT_EVENT_WHOLE_CONTEXT: davit_event_flags = 2;
-pub type davit_event_flags = ::core::ffi::c_uint;
 pub const DAVIT_RNG_SAVED_BYTES: davit_rng_sizes = 40;
 pub type davit_rng_sizes = ::core::ffi::c_uint;
 #[repr(C)]
@@ -718,6 +711,31 @@ pub struct davit_formula_info {
     pub argument_count: i32,
     pub result_count: i32,
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct davit_distribution_info {
+    pub struct_size: u64,
+    pub name: *const ::core::ffi::c_char,
+    pub summary: *const ::core::ffi::c_char,
+    pub dtype: davit_dtype,
+    pub parameter_count: i32,
+}
+impl Default for davit_distribution_info {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const DAVIT_EXPORT_UNORDERED: davit_export_flags = 1;
+pub const DAVIT_EXPORT_IS_COPY: davit_export_flags = 2;
+pub const DAVIT_EXPORT_COPY_REVERSED: davit_export_flags = 4;
+pub type davit_export_flags = ::core::ffi::c_uint;
+pub const DAVIT_EVENT_TIMING: davit_event_flags = 1;
+pub const DAVIT_EVENT_WHOLE_CONTEXT: davit_event_flags = 2;
+pub type davit_event_flags = ::core::ffi::c_uint;
 pub const DAVIT_GRAPHICS_READ_ONLY: davit_graphics_flags = 1;
 pub const DAVIT_GRAPHICS_DISCARD: davit_graphics_flags = 2;
 pub type davit_graphics_flags = ::core::ffi::c_uint;
@@ -1128,63 +1146,6 @@ functions! {
         capacity: i64,
         length: *mut i64,
     ) -> *mut davit_error;
-    pub fn davit_dlpack_import(
-        managed: *mut DLManagedTensorVersioned,
-        stream: davit_stream,
-        tensor: *mut davit_tensor,
-    ) -> *mut davit_error;
-    pub fn davit_dlpack_import_legacy(
-        managed: *mut DLManagedTensor,
-        stream: davit_stream,
-        tensor: *mut davit_tensor,
-    ) -> *mut davit_error;
-    pub fn davit_dlpack_import_batch(
-        managed: *const *mut DLManagedTensorVersioned,
-        legacy: *const *mut DLManagedTensor,
-        count: i64,
-        place: davit_place,
-        stream: davit_stream,
-        tensors: *mut davit_tensor,
-    ) -> *mut davit_error;
-    pub fn davit_dlpack_check_batch(
-        device_types: *const i32,
-        device_ids: *const i32,
-        count: i64,
-        place: davit_place,
-        stream: davit_stream,
-        device: *mut davit_device,
-    ) -> *mut davit_error;
-    pub fn davit_dlpack_export(
-        tensor: davit_tensor,
-        flags: u32,
-        stream: davit_stream,
-        managed: *mut *mut DLManagedTensorVersioned,
-    ) -> *mut davit_error;
-    pub fn davit_dlpack_export_legacy(
-        tensor: davit_tensor,
-        flags: u32,
-        stream: davit_stream,
-        managed: *mut *mut DLManagedTensor,
-    ) -> *mut davit_error;
-    pub fn davit_dlpack_get_device(
-        tensor: davit_tensor,
-        device_type: *mut i32,
-        device_id: *mut i32,
-    ) -> *mut davit_error;
-    pub fn davit_event_record(
-        place: davit_place,
-        flags: u32,
-        event: *mut davit_event,
-    ) -> *mut davit_error;
-    pub fn davit_event_get_elapsed(
-        start: davit_event,
-        end: davit_event,
-        seconds: *mut f64,
-    ) -> *mut davit_error;
-    pub fn davit_event_get_raw(
-        event: davit_event,
-        raw: *mut *mut ::core::ffi::c_void,
-    ) -> *mut davit_error;
     pub fn davit_rng_create(
         place: davit_place,
         seed: u64,
@@ -1298,6 +1259,82 @@ functions! {
         out: davit_tensor,
         stream: davit_stream,
         result: *mut davit_tensor,
+    ) -> *mut davit_error;
+    pub fn davit_distribution_get_info(
+        index: i32,
+        info: *mut davit_distribution_info,
+    ) -> *mut davit_error;
+    pub fn davit_distribution_get_parameter(
+        index: i32,
+        parameter: i32,
+        name: *mut *const ::core::ffi::c_char,
+        usual: *mut f64,
+    ) -> *mut davit_error;
+    pub fn davit_rng_draw(
+        rng: davit_rng,
+        name: *const ::core::ffi::c_char,
+        parameters: *const davit_operand,
+        parameter_count: i64,
+        tensor: davit_tensor,
+        shard: *const davit_shard,
+        stream: davit_stream,
+    ) -> *mut davit_error;
+    pub fn davit_dlpack_import(
+        managed: *mut DLManagedTensorVersioned,
+        stream: davit_stream,
+        tensor: *mut davit_tensor,
+    ) -> *mut davit_error;
+    pub fn davit_dlpack_import_legacy(
+        managed: *mut DLManagedTensor,
+        stream: davit_stream,
+        tensor: *mut davit_tensor,
+    ) -> *mut davit_error;
+    pub fn davit_dlpack_import_batch(
+        managed: *const *mut DLManagedTensorVersioned,
+        legacy: *const *mut DLManagedTensor,
+        count: i64,
+        place: davit_place,
+        stream: davit_stream,
+        tensors: *mut davit_tensor,
+    ) -> *mut davit_error;
+    pub fn davit_dlpack_check_batch(
+        device_types: *const i32,
+        device_ids: *const i32,
+        count: i64,
+        place: davit_place,
+        stream: davit_stream,
+        device: *mut davit_device,
+    ) -> *mut davit_error;
+    pub fn davit_dlpack_export(
+        tensor: davit_tensor,
+        flags: u32,
+        stream: davit_stream,
+        managed: *mut *mut DLManagedTensorVersioned,
+    ) -> *mut davit_error;
+    pub fn davit_dlpack_export_legacy(
+        tensor: davit_tensor,
+        flags: u32,
+        stream: davit_stream,
+        managed: *mut *mut DLManagedTensor,
+    ) -> *mut davit_error;
+    pub fn davit_dlpack_get_device(
+        tensor: davit_tensor,
+        device_type: *mut i32,
+        device_id: *mut i32,
+    ) -> *mut davit_error;
+    pub fn davit_event_record(
+        place: davit_place,
+        flags: u32,
+        event: *mut davit_event,
+    ) -> *mut davit_error;
+    pub fn davit_event_get_elapsed(
+        start: davit_event,
+        end: davit_event,
+        seconds: *mut f64,
+    ) -> *mut davit_error;
+    pub fn davit_event_get_raw(
+        event: davit_event,
+        raw: *mut *mut ::core::ffi::c_void,
     ) -> *mut davit_error;
     pub fn davit_gl_get_context(context: *mut davit_context) -> *mut davit_error;
     pub fn davit_gl_register_buffer(

@@ -1399,256 +1399,6 @@ impl Api {
         }
     }
 
-    /// Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU
-    /// memory comes from its address. One of Davit's own exports comes back as a view of its
-    /// storage. In CUDA and managed memory, a negative stride that CuPy has divided as unsigned is
-    /// read as it was meant.
-    ///
-    /// Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
-    /// callback. After any failure, an unknown major version too, the struct is untouched and still
-    /// the caller's, who calls the deleter.
-    ///
-    /// Ordering: the data is taken to be ready once all that `stream` now holds is done.
-    ///
-    /// Errors: UNSUPPORTED for the version, flags, device or dtype; as davit_tensor_wrap.
-    ///
-    /// - `stream`: The stream that the producer was asked to order its work before.
-    ///
-    /// # Safety
-    ///
-    /// Each address, and each callback, is valid for all that the text above says of it.
-    #[doc(alias = "davit_dlpack_import")]
-    #[inline]
-    pub unsafe fn dlpack_import(
-        self,
-        managed: *mut sys::DLManagedTensorVersioned,
-        stream: sys::davit_stream,
-    ) -> Result<sys::davit_tensor> {
-        let mut tensor = Default::default();
-        unsafe {
-            check(sys::davit_dlpack_import(managed, stream, &mut tensor))?;
-            Ok(tensor)
-        }
-    }
-
-    /// Imports DLPack's older struct, which has no version and is always writable.
-    ///
-    /// Ownership, ordering and errors: as davit_dlpack_import.
-    ///
-    /// # Safety
-    ///
-    /// Each address, and each callback, is valid for all that the text above says of it.
-    #[doc(alias = "davit_dlpack_import_legacy")]
-    #[inline]
-    pub unsafe fn dlpack_import_legacy(
-        self,
-        managed: *mut sys::DLManagedTensor,
-        stream: sys::davit_stream,
-    ) -> Result<sys::davit_tensor> {
-        let mut tensor = Default::default();
-        unsafe {
-            check(sys::davit_dlpack_import_legacy(managed, stream, &mut tensor))?;
-            Ok(tensor)
-        }
-    }
-
-    /// Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which
-    /// stays pinned. A GPU batch takes device memory of one context. `place` says which it is, else
-    /// `stream`, else the first entry.
-    ///
-    /// Ownership: on success as davit_dlpack_import for each. After any failure every entry is
-    /// untouched and still the caller's.
-    ///
-    /// Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
-    ///
-    /// Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
-    /// INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
-    ///
-    /// - `managed`: NULL where the entry is in `legacy`.
-    /// - `legacy`: NULL where the entry is in `managed`.
-    /// - `stream`: The stream that every producer was asked to order its work before.
-    ///
-    /// # Safety
-    ///
-    /// Each address, and each callback, is valid for all that the text above says of it.
-    #[doc(alias = "davit_dlpack_import_batch")]
-    #[inline]
-    pub unsafe fn dlpack_import_batch(
-        self,
-        managed: Option<&[*mut sys::DLManagedTensorVersioned]>,
-        legacy: Option<&[*mut sys::DLManagedTensor]>,
-        place: sys::davit_place,
-        stream: sys::davit_stream,
-    ) -> Result<Vec<sys::davit_tensor>> {
-        let count: i64 = common_length(&[
-            ("managed", managed.map(<[_]>::len)),
-            ("legacy", legacy.map(<[_]>::len)),
-        ])?;
-        let mut tensors = vec![Default::default(); count as usize];
-        unsafe {
-            check(sys::davit_dlpack_import_batch(
-                managed.map_or(null(), <[_]>::as_ptr),
-                legacy.map_or(null(), <[_]>::as_ptr),
-                count,
-                place,
-                stream,
-                tensors.as_mut_ptr(),
-            ))?;
-            Ok(tensors)
-        }
-    }
-
-    /// Applies the device rule of davit_dlpack_import_batch to what the producers say of their
-    /// devices, before any is asked to export. Starts no context.
-    ///
-    /// Ownership: none passes. Ordering: none.
-    ///
-    /// Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type;
-    /// UNAVAILABLE or OUT_OF_RANGE for a GPU that is not there; LIMIT.
-    ///
-    /// - `device_types`: DLDeviceType values; 0 for a producer that does not say.
-    /// - `device`: The batch's device, or 0 if nothing has named one.
-    #[doc(alias = "davit_dlpack_check_batch")]
-    #[inline]
-    pub fn dlpack_check_batch(
-        self,
-        device_types: &[i32],
-        device_ids: &[i32],
-        place: sys::davit_place,
-        stream: sys::davit_stream,
-    ) -> Result<sys::davit_device> {
-        let count: i64 = common_length(&[
-            ("device_types", Some(device_types.len())),
-            ("device_ids", Some(device_ids.len())),
-        ])?;
-        let mut device = Default::default();
-        unsafe {
-            check(sys::davit_dlpack_check_batch(
-                device_types.as_ptr(),
-                device_ids.as_ptr(),
-                count,
-                place,
-                stream,
-                &mut device,
-            ))?;
-            Ok(device)
-        }
-    }
-
-    /// Exports a tensor, with its strides and with byte_offset 0.
-    ///
-    /// Ownership: the consumer calls the deleter once, from any thread; until then the memory
-    /// stays, whatever happens to the handle. It is then reused only after the consumer's work on
-    /// `stream`, or for a foreign stream, another context or an unordered export, after a fence of
-    /// the whole context.
-    ///
-    /// Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the
-    /// call waits too, as the consumer may be the host. Davit cannot see what the consumer queues,
-    /// so its own later work follows that only on the same stream.
-    ///
-    /// Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
-    ///
-    /// - `flags`: davit_export_flags.
-    /// - `stream`: The consumer's, in the tensor's context or the device's primary one.
-    #[doc(alias = "davit_dlpack_export")]
-    #[inline]
-    pub fn dlpack_export(
-        self,
-        tensor: sys::davit_tensor,
-        flags: u32,
-        stream: sys::davit_stream,
-    ) -> Result<*mut sys::DLManagedTensorVersioned> {
-        let mut managed = null_mut();
-        unsafe {
-            check(sys::davit_dlpack_export(tensor, flags, stream, &mut managed))?;
-            Ok(managed)
-        }
-    }
-
-    /// Exports to DLPack's older struct.
-    ///
-    /// Ownership and ordering: as davit_dlpack_export.
-    ///
-    /// Errors: READ_ONLY, which that struct cannot express; as davit_dlpack_export.
-    ///
-    /// - `flags`: davit_export_flags.
-    #[doc(alias = "davit_dlpack_export_legacy")]
-    #[inline]
-    pub fn dlpack_export_legacy(
-        self,
-        tensor: sys::davit_tensor,
-        flags: u32,
-        stream: sys::davit_stream,
-    ) -> Result<*mut sys::DLManagedTensor> {
-        let mut managed = null_mut();
-        unsafe {
-            check(sys::davit_dlpack_export_legacy(tensor, flags, stream, &mut managed))?;
-            Ok(managed)
-        }
-    }
-
-    /// The DLDevice that an export of this tensor would carry.
-    ///
-    /// Ownership: none passes. Ordering: none. Errors: no others.
-    #[doc(alias = "davit_dlpack_get_device")]
-    #[inline]
-    pub fn dlpack_get_device(self, tensor: sys::davit_tensor) -> Result<(i32, i32)> {
-        let mut device_type = Default::default();
-        let mut device_id = Default::default();
-        unsafe {
-            check(sys::davit_dlpack_get_device(tensor, &mut device_type, &mut device_id))?;
-            Ok((device_type, device_id))
-        }
-    }
-
-    /// Records a new event after all that a stream now holds.
-    ///
-    /// Ownership: the caller releases it. Ordering: does not wait.
-    ///
-    /// Errors: INVALID_ARGUMENT for both flags at once; those of davit_context_of.
-    ///
-    /// - `place`: A stream, or any other place for its context's default stream.
-    /// - `flags`: davit_event_flags.
-    #[doc(alias = "davit_event_record")]
-    #[inline]
-    pub fn event_record(self, place: sys::davit_place, flags: u32) -> Result<sys::davit_event> {
-        let mut event = Default::default();
-        unsafe {
-            check(sys::davit_event_record(place, flags, &mut event))?;
-            Ok(event)
-        }
-    }
-
-    /// The seconds from one timing event to another.
-    ///
-    /// Ownership: none passes. Ordering: waits for both.
-    ///
-    /// Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
-    #[doc(alias = "davit_event_get_elapsed")]
-    #[inline]
-    pub fn event_get_elapsed(self, start: sys::davit_event, end: sys::davit_event) -> Result<f64> {
-        let mut seconds = Default::default();
-        unsafe {
-            check(sys::davit_event_get_elapsed(start, end, &mut seconds))?;
-            Ok(seconds)
-        }
-    }
-
-    /// The event's CUevent, or NULL on the CPU.
-    ///
-    /// Ownership: lent until the event is released; do not record it again. Ordering: none.
-    ///
-    /// Errors: no others.
-    #[doc(alias = "davit_event_get_raw")]
-    #[inline]
-    pub fn event_get_raw(self, event: sys::davit_event) -> Result<*mut c_void> {
-        let mut raw = null_mut();
-        unsafe {
-            check(sys::davit_event_get_raw(event, &mut raw))?;
-            Ok(raw)
-        }
-    }
-
     /// Creates a generator at position 0.
     ///
     /// Ownership: the caller releases it. Ordering: none. Errors: those of davit_context_of.
@@ -2146,6 +1896,332 @@ impl Api {
         unsafe {
             check(sys::davit_tensor_take(tensor, indices, axis, out, stream, &mut result))?;
             Ok(result)
+        }
+    }
+
+    /// Describes one of the distributions, which are numbered from 0. A later release may add more.
+    ///
+    /// Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE past the last.
+    #[doc(alias = "davit_distribution_get_info")]
+    #[inline]
+    pub fn distribution_get_info(self, index: i32) -> Result<DistributionInfo> {
+        let mut info = sys::davit_distribution_info {
+            struct_size: size_of::<sys::davit_distribution_info>() as u64,
+            ..Default::default()
+        };
+        unsafe {
+            check(sys::davit_distribution_get_info(index, &mut info))?;
+            Ok(DistributionInfo::from_raw(&info))
+        }
+    }
+
+    /// Describes a parameter of distribution `index`.
+    ///
+    /// Ownership: the name lives as long as the library. Ordering: none.
+    ///
+    /// Errors: OUT_OF_RANGE for either number.
+    ///
+    /// - `usual`: What it is if it is left out, or NaN if it must be given.
+    #[doc(alias = "davit_distribution_get_parameter")]
+    #[inline]
+    pub fn distribution_get_parameter(self, index: i32, parameter: i32) -> Result<(String, f64)> {
+        let mut name = null();
+        let mut usual = Default::default();
+        unsafe {
+            check(sys::davit_distribution_get_parameter(index, parameter, &mut name, &mut usual))?;
+            Ok((owned_text(name), usual))
+        }
+    }
+
+    /// Fills a tensor from the named distribution, in the tensor's own type. Each parameter is a
+    /// number or a tensor that broadcasts to it. One with no name stands for the parameter at its
+    /// own index. Where a tensor's element is not allowed, the result is NaN, or for integers the
+    /// call fails.
+    ///
+    /// Ownership: none passes.
+    ///
+    /// Ordering: as davit_rng_bits. It waits for its own work only if the results are integers that
+    /// cannot be shown beforehand to be valid and to fit.
+    ///
+    /// Errors: those of davit_rng_bits; INVALID_ARGUMENT for an unknown distribution, or a
+    /// parameter that is unknown, missing, repeated or not allowed; OUT_OF_RANGE for an integer
+    /// result that does not fit. A failed call leaves the generator as it was. So it does the
+    /// tensor, unless the failure is in an element's value.
+    #[doc(alias = "davit_rng_draw")]
+    #[inline]
+    pub fn rng_draw(
+        self,
+        rng: sys::davit_rng,
+        name: &str,
+        parameters: Option<&[sys::davit_operand]>,
+        tensor: sys::davit_tensor,
+        shard: Option<&Shard<'_>>,
+        stream: sys::davit_stream,
+    ) -> Result<()> {
+        let parameter_count: i64 = common_length(&[("parameters", parameters.map(<[_]>::len))])?;
+        let name = c_text("name", name)?;
+        let shard = shard.map(|value| value.to_raw()).transpose()?;
+        unsafe {
+            check(sys::davit_rng_draw(
+                rng,
+                name.as_ptr(),
+                parameters.map_or(null(), <[_]>::as_ptr),
+                parameter_count,
+                tensor,
+                shard.as_ref().map_or(null(), from_ref),
+                stream,
+            ))?;
+            Ok(())
+        }
+    }
+
+    /// Imports a DLPack 1.x tensor in host, CUDA, pinned or managed memory. The context of GPU
+    /// memory comes from its address. One of Davit's own exports comes back as a view of its
+    /// storage. In CUDA and managed memory, a negative stride that CuPy has divided as unsigned is
+    /// read as it was meant.
+    ///
+    /// Ownership: on success Davit calls the deleter, exactly once, as davit_tensor_wrap calls its
+    /// callback. After any failure, an unknown major version too, the struct is untouched and still
+    /// the caller's, who calls the deleter.
+    ///
+    /// Ordering: the data is taken to be ready once all that `stream` now holds is done.
+    ///
+    /// Errors: UNSUPPORTED for the version, flags, device or dtype; as davit_tensor_wrap.
+    ///
+    /// - `stream`: The stream that the producer was asked to order its work before.
+    ///
+    /// # Safety
+    ///
+    /// Each address, and each callback, is valid for all that the text above says of it.
+    #[doc(alias = "davit_dlpack_import")]
+    #[inline]
+    pub unsafe fn dlpack_import(
+        self,
+        managed: *mut sys::DLManagedTensorVersioned,
+        stream: sys::davit_stream,
+    ) -> Result<sys::davit_tensor> {
+        let mut tensor = Default::default();
+        unsafe {
+            check(sys::davit_dlpack_import(managed, stream, &mut tensor))?;
+            Ok(tensor)
+        }
+    }
+
+    /// Imports DLPack's older struct, which has no version and is always writable.
+    ///
+    /// Ownership, ordering and errors: as davit_dlpack_import.
+    ///
+    /// # Safety
+    ///
+    /// Each address, and each callback, is valid for all that the text above says of it.
+    #[doc(alias = "davit_dlpack_import_legacy")]
+    #[inline]
+    pub unsafe fn dlpack_import_legacy(
+        self,
+        managed: *mut sys::DLManagedTensor,
+        stream: sys::davit_stream,
+    ) -> Result<sys::davit_tensor> {
+        let mut tensor = Default::default();
+        unsafe {
+            check(sys::davit_dlpack_import_legacy(managed, stream, &mut tensor))?;
+            Ok(tensor)
+        }
+    }
+
+    /// Imports up to 2^24 tensors, all or none. A CPU batch takes CPU and pinned memory, which
+    /// stays pinned. A GPU batch takes device memory of one context. `place` says which it is, else
+    /// `stream`, else the first entry.
+    ///
+    /// Ownership: on success as davit_dlpack_import for each. After any failure every entry is
+    /// untouched and still the caller's.
+    ///
+    /// Ordering: a GPU batch is taken to be ready once all that `stream` now holds is done.
+    ///
+    /// Errors: each names the position. CONTEXT_MISMATCH for an entry that the batch does not take;
+    /// INVALID_ARGUMENT for one that is missing or given twice; LIMIT; as davit_dlpack_import.
+    ///
+    /// - `managed`: NULL where the entry is in `legacy`.
+    /// - `legacy`: NULL where the entry is in `managed`.
+    /// - `stream`: The stream that every producer was asked to order its work before.
+    ///
+    /// # Safety
+    ///
+    /// Each address, and each callback, is valid for all that the text above says of it.
+    #[doc(alias = "davit_dlpack_import_batch")]
+    #[inline]
+    pub unsafe fn dlpack_import_batch(
+        self,
+        managed: Option<&[*mut sys::DLManagedTensorVersioned]>,
+        legacy: Option<&[*mut sys::DLManagedTensor]>,
+        place: sys::davit_place,
+        stream: sys::davit_stream,
+    ) -> Result<Vec<sys::davit_tensor>> {
+        let count: i64 = common_length(&[
+            ("managed", managed.map(<[_]>::len)),
+            ("legacy", legacy.map(<[_]>::len)),
+        ])?;
+        let mut tensors = vec![Default::default(); count as usize];
+        unsafe {
+            check(sys::davit_dlpack_import_batch(
+                managed.map_or(null(), <[_]>::as_ptr),
+                legacy.map_or(null(), <[_]>::as_ptr),
+                count,
+                place,
+                stream,
+                tensors.as_mut_ptr(),
+            ))?;
+            Ok(tensors)
+        }
+    }
+
+    /// Applies the device rule of davit_dlpack_import_batch to what the producers say of their
+    /// devices, before any is asked to export. Starts no context.
+    ///
+    /// Ownership: none passes. Ordering: none.
+    ///
+    /// Errors: each names the position. CONTEXT_MISMATCH; UNSUPPORTED for an unknown type;
+    /// UNAVAILABLE or OUT_OF_RANGE for a GPU that is not there; LIMIT.
+    ///
+    /// - `device_types`: DLDeviceType values; 0 for a producer that does not say.
+    /// - `device`: The batch's device, or 0 if nothing has named one.
+    #[doc(alias = "davit_dlpack_check_batch")]
+    #[inline]
+    pub fn dlpack_check_batch(
+        self,
+        device_types: &[i32],
+        device_ids: &[i32],
+        place: sys::davit_place,
+        stream: sys::davit_stream,
+    ) -> Result<sys::davit_device> {
+        let count: i64 = common_length(&[
+            ("device_types", Some(device_types.len())),
+            ("device_ids", Some(device_ids.len())),
+        ])?;
+        let mut device = Default::default();
+        unsafe {
+            check(sys::davit_dlpack_check_batch(
+                device_types.as_ptr(),
+                device_ids.as_ptr(),
+                count,
+                place,
+                stream,
+                &mut device,
+            ))?;
+            Ok(device)
+        }
+    }
+
+    /// Exports a tensor, with its strides and with byte_offset 0.
+    ///
+    /// Ownership: the consumer calls the deleter once, from any thread; until then the memory
+    /// stays, whatever happens to the handle. It is then reused only after the consumer's work on
+    /// `stream`, or for a foreign stream, another context or an unordered export, after a fence of
+    /// the whole context.
+    ///
+    /// Ordering: `stream` waits for Davit's work on the tensor. For pinned or managed memory the
+    /// call waits too, as the consumer may be the host. Davit cannot see what the consumer queues,
+    /// so its own later work follows that only on the same stream.
+    ///
+    /// Errors: CONTEXT_MISMATCH; CAPTURING; for a copy, as davit_tensor_to.
+    ///
+    /// - `flags`: davit_export_flags.
+    /// - `stream`: The consumer's, in the tensor's context or the device's primary one.
+    #[doc(alias = "davit_dlpack_export")]
+    #[inline]
+    pub fn dlpack_export(
+        self,
+        tensor: sys::davit_tensor,
+        flags: u32,
+        stream: sys::davit_stream,
+    ) -> Result<*mut sys::DLManagedTensorVersioned> {
+        let mut managed = null_mut();
+        unsafe {
+            check(sys::davit_dlpack_export(tensor, flags, stream, &mut managed))?;
+            Ok(managed)
+        }
+    }
+
+    /// Exports to DLPack's older struct.
+    ///
+    /// Ownership and ordering: as davit_dlpack_export.
+    ///
+    /// Errors: READ_ONLY, which that struct cannot express; as davit_dlpack_export.
+    ///
+    /// - `flags`: davit_export_flags.
+    #[doc(alias = "davit_dlpack_export_legacy")]
+    #[inline]
+    pub fn dlpack_export_legacy(
+        self,
+        tensor: sys::davit_tensor,
+        flags: u32,
+        stream: sys::davit_stream,
+    ) -> Result<*mut sys::DLManagedTensor> {
+        let mut managed = null_mut();
+        unsafe {
+            check(sys::davit_dlpack_export_legacy(tensor, flags, stream, &mut managed))?;
+            Ok(managed)
+        }
+    }
+
+    /// The DLDevice that an export of this tensor would carry.
+    ///
+    /// Ownership: none passes. Ordering: none. Errors: no others.
+    #[doc(alias = "davit_dlpack_get_device")]
+    #[inline]
+    pub fn dlpack_get_device(self, tensor: sys::davit_tensor) -> Result<(i32, i32)> {
+        let mut device_type = Default::default();
+        let mut device_id = Default::default();
+        unsafe {
+            check(sys::davit_dlpack_get_device(tensor, &mut device_type, &mut device_id))?;
+            Ok((device_type, device_id))
+        }
+    }
+
+    /// Records a new event after all that a stream now holds.
+    ///
+    /// Ownership: the caller releases it. Ordering: does not wait.
+    ///
+    /// Errors: INVALID_ARGUMENT for both flags at once; those of davit_context_of.
+    ///
+    /// - `place`: A stream, or any other place for its context's default stream.
+    /// - `flags`: davit_event_flags.
+    #[doc(alias = "davit_event_record")]
+    #[inline]
+    pub fn event_record(self, place: sys::davit_place, flags: u32) -> Result<sys::davit_event> {
+        let mut event = Default::default();
+        unsafe {
+            check(sys::davit_event_record(place, flags, &mut event))?;
+            Ok(event)
+        }
+    }
+
+    /// The seconds from one timing event to another.
+    ///
+    /// Ownership: none passes. Ordering: waits for both.
+    ///
+    /// Errors: INVALID_ARGUMENT if either lacks DAVIT_EVENT_TIMING; CONTEXT_MISMATCH.
+    #[doc(alias = "davit_event_get_elapsed")]
+    #[inline]
+    pub fn event_get_elapsed(self, start: sys::davit_event, end: sys::davit_event) -> Result<f64> {
+        let mut seconds = Default::default();
+        unsafe {
+            check(sys::davit_event_get_elapsed(start, end, &mut seconds))?;
+            Ok(seconds)
+        }
+    }
+
+    /// The event's CUevent, or NULL on the CPU.
+    ///
+    /// Ownership: lent until the event is released; do not record it again. Ordering: none.
+    ///
+    /// Errors: no others.
+    #[doc(alias = "davit_event_get_raw")]
+    #[inline]
+    pub fn event_get_raw(self, event: sys::davit_event) -> Result<*mut c_void> {
+        let mut raw = null_mut();
+        unsafe {
+            check(sys::davit_event_get_raw(event, &mut raw))?;
+            Ok(raw)
         }
     }
 

@@ -1023,6 +1023,29 @@ impl FormulaInfo {
     }
 }
 
+/// Describes a distribution. Its texts live as long as the library.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DistributionInfo {
+    pub name: String,
+    /// One sentence on what it gives.
+    pub summary: String,
+    /// The type that it is drawn in if none is asked for.
+    pub dtype: Dtype,
+    pub parameter_count: i32,
+}
+
+impl DistributionInfo {
+    pub(super) unsafe fn from_raw(raw: &sys::davit_distribution_info) -> Self {
+        Self {
+            name: owned_text(raw.name),
+            summary: owned_text(raw.summary),
+            dtype: Dtype::from_raw(raw.dtype),
+            parameter_count: raw.parameter_count,
+        }
+    }
+}
+
 /// `davit_graphics_info`
 #[derive(Clone, Debug)]
 #[non_exhaustive]
