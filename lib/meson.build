@@ -27,6 +27,9 @@ part_options = {
   'pic': true,
 }
 
+# Checking scopes keeps the math functions' temporaries in memory, and builds eight times slower.
+inlined_math_args = sanitized ? cxx.get_supported_arguments('-fno-sanitize-address-use-after-scope') : []
+
 simd_levels = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
   avx2_args = ['-mavx2', '-mfma', '-mf16c']
@@ -87,6 +90,7 @@ endif
 if simd_sources.length() > 0
   # A fuzzer's hooks find nothing in these loops, and slow them many times over.
   simd_args = 'fuzzer-no-link' in get_option('b_sanitize') ? ['-fno-sanitize=fuzzer-no-link'] : []
+  simd_args += inlined_math_args
   foreach level, level_args : simd_levels
     davit_parts += static_library(
       'davit-' + level,

@@ -120,6 +120,7 @@ struct VectorMath {
   static DAVIT_NUMERIC Real fma(Real a, Real b, Real c) { return fused(a, b, c); }
   static DAVIT_NUMERIC Real sqrt(Real x) { return root(x); }
   static DAVIT_NUMERIC Real abs(Real x) { return from_bits(to_bits(x) & (~Bits{} >> 1)); }
+  static DAVIT_NUMERIC Real select(Mask mask, Real yes, Real no) { return mask ? yes : no; }
   static DAVIT_NUMERIC bool any(Mask mask) { return any_lane(mask); }
   static DAVIT_NUMERIC Real at_most(Real x, Real limit) { return lesser(x, limit); }
   static DAVIT_NUMERIC Real at_least(Real x, Real limit) { return greater(x, limit); }

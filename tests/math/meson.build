@@ -1,5 +1,9 @@
 # These call the library's kernels for each instruction level, which it does not export.
-math_dep = declare_dependency(include_directories: davit_includes, dependencies: davit_static_dep)
+math_dep = declare_dependency(
+  compile_args: inlined_math_args,
+  include_directories: davit_includes,
+  dependencies: davit_static_dep,
+)
 
 test(
   'math-results',

@@ -102,9 +102,9 @@ void check_exact_cases() {
   for (int whole = 2; whole < 2000; ++whole) {
     const auto base = static_cast<Real>(whole);
     assert_true(evaluate<Real>(pow, base * base, 0.5) == base);
-    Real power = 1;
-    for (int n = 0; power < 2 / Limits::epsilon(); ++n, power *= base)
-      assert_true(evaluate<Real>(pow, base, n) == power);
+    u64 power = 1;
+    for (int n = 0; power < u64{1} << Limits::digits; ++n, power *= whole)
+      assert_true(evaluate<Real>(pow, base, n) == static_cast<Real>(power));
   }
   for (const auto &[x, y] : inputs<Real>(sample_count)) {
     if (std::isnan(x)) continue;
@@ -122,7 +122,9 @@ void check_level(SimdLevel level) {
   auto sorted = all;
   std::ranges::sort(sorted, {}, [](const Sample<Real> &s) { return bit_cast<BitsOf<Real>>(s.x); });
   all.insert(all.end(), sorted.begin(), sorted.end());
-  for (int i = 0; i < 64; ++i) all.push_back({sample<Real>(i).x, i < 24 ? Real{2} : Real{3}});
+  // Only squares and cubes, and then one vector more, which has no other to pair with.
+  for (u64 i = 0; i < 128 + (64 / sizeof(Real)); ++i)
+    all.push_back({sample<Real>(i).x, i < 40 ? Real{2} : Real{3}});
 
   for (const Function &function : functions) {
     // In place, and one element off any alignment.
@@ -132,7 +134,9 @@ void check_level(SimdLevel level) {
       x.push_back(input.x);
       y.push_back(input.y);
     }
+    x.push_back(7);
     kernel_at<Real>(level, function.id)(&x[1], &x[1], &y[1], all.size());
+    assert_true(x.back() == 7);
     for (size_t i = 0; i < all.size(); ++i) {
       const Real scalar = evaluate(function.id, all[i].x, all[i].y);
       if (digest_term(0, x[i + 1]) != digest_term(0, scalar))

@@ -79,8 +79,10 @@ DAVIT_NUMERIC Sample<Real> sweep_input(u32 index, bool is_every_input) {
 template <class Real>
 DAVIT_NUMERIC u64 digest_term(u32 index, Real result) {
   using Bits = BitsOf<Real>;
-  const Bits bits =
-      result == result ? bit_cast<Bits>(result) : ~Bits{0}; // NOLINT(misc-redundant-expression)
+  constexpr auto infinity =
+      static_cast<Bits>(sizeof(Real) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
+  Bits bits = bit_cast<Bits>(result);
+  bits |= (bits & (~Bits{0} >> 1)) > infinity ? ~Bits{0} : 0;
   const u32 weight = (index * 0x9E3779B1U) | 1U;
   return (u64{bits} ^ (u64{bits} >> 32)) * weight;
 }

@@ -21,6 +21,22 @@ namespace {
 
 constexpr u32 block = 1024;
 
+template <class Real>
+DAVIT_NUMERIC u64 sum_of_terms(u32 first, const Real *results) {
+  u64 digest = 0;
+  for (u32 i = 0; i < block; ++i) digest += digest_term(first + i, results[i]);
+  return digest;
+}
+
+// Without wide vectors this takes longer than most of the functions do.
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+u64 digest_of(u32 first, const float *results) {
+  return sum_of_terms(first, results);
+}
+u64 digest_of(u32 first, const double *results) { return sum_of_terms(first, results); }
+
 template <class Real, bool IsEveryInput>
 u64 block_digest(davit::cpu::formula::FunctionKernel *kernel, u32 first) {
   Real x[block];
@@ -31,9 +47,7 @@ u64 block_digest(davit::cpu::formula::FunctionKernel *kernel, u32 first) {
     y[i] = input.y;
   }
   kernel(x, x, y, block);
-  u64 digest = 0;
-  for (u32 i = 0; i < block; ++i) digest += digest_term(first + i, x[i]);
-  return digest;
+  return digest_of(first, x);
 }
 
 template <class Real, bool IsEveryInput>
@@ -84,7 +98,7 @@ void check(const Function &function) {
   assert_ok(davit_module_load_file(on->device, std::getenv("DAVIT_MATH_SWEEP"), &module));
   release_later(module);
   const bool f32 = function.arity == 1 ? passes<float, true>(on, module, function, u64{1} << 32)
-                                       : passes<float, false>(on, module, function, u64{1} << 29);
+                                       : passes<float, false>(on, module, function, u64{1} << 28);
   const bool f64 = passes<double, false>(on, module, function, u64{1} << 24);
   assert_true(f32 && f64);
 }

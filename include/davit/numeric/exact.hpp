@@ -171,6 +171,7 @@ struct ScalarMath {
   static DAVIT_NUMERIC Real fma(Real a, Real b, Real c) { return exact_fma(a, b, c); }
   static DAVIT_NUMERIC Real sqrt(Real x) { return exact_sqrt(x); }
   static DAVIT_NUMERIC Real abs(Real x) { return exact_abs(x); }
+  static DAVIT_NUMERIC Real select(Mask mask, Real yes, Real no) { return mask ? yes : no; }
   static DAVIT_NUMERIC bool any(Mask mask) { return mask; }
   /// `limit` for a NaN. Not for two zeros, which processors order differently.
   static DAVIT_NUMERIC Real at_most(Real x, Real limit) {

@@ -1,7 +1,7 @@
 // Compiled once per instruction set, so it calls no inline function that is not forced.
 #include "cpu/formula/function_kernels.hpp"
 
-#include "cpu/vectors.hpp"
+#include "cpu/vector_pairs.hpp"
 
 #include <davit/numeric/math.hpp>
 
@@ -10,20 +10,31 @@ namespace {
 
 using namespace cpu::DAVIT_SIMD_LEVEL;
 
+// Where a pair of vectors lies in each array. An odd last vector is both of its pair.
+struct Offsets {
+  size_t first;
+  size_t second;
+};
+
 template <class Math>
-DAVIT_NUMERIC typename Math::Real vector_at(const void *array, size_t offset) {
-  return load<typename Math::Real>(static_cast<const std::byte *>(array) + offset);
+DAVIT_NUMERIC VectorPair<typename Math::Real> pair_at(const void *array, Offsets at) {
+  const auto *bytes = static_cast<const std::byte *>(array);
+  return {load<typename Math::Real>(bytes + at.first),
+          load<typename Math::Real>(bytes + at.second)};
 }
 
-#define DAVIT_OPERANDS_1 vector_at<Math>(a, offset)
-#define DAVIT_OPERANDS_2 vector_at<Math>(a, offset), vector_at<Math>(b, offset)
-#define DAVIT_KERNEL(name, arity)                                                              \
-  template <class Math>                                                                        \
-  void name##_kernel(void *out, const void *a, [[maybe_unused]] const void *b, size_t count) { \
-    const size_t bytes = count * sizeof(typename Math::Scalar);                                \
-    for (size_t offset = 0; offset < bytes; offset += vector_bytes)                            \
-      store(static_cast<std::byte *>(out) + offset,                                            \
-            numeric::math::name<Math>(DAVIT_OPERANDS_##arity));                                \
+#define DAVIT_OPERANDS_1 pair_at<Math>(a, at)
+#define DAVIT_OPERANDS_2 pair_at<Math>(a, at), pair_at<Math>(b, at)
+#define DAVIT_KERNEL(name, arity)                                                               \
+  template <class Math>                                                                         \
+  void name##_kernel(void *out, const void *a, [[maybe_unused]] const void *b, size_t count) {  \
+    const size_t bytes = count * sizeof(typename Math::Scalar);                                 \
+    for (size_t offset = 0; offset < bytes; offset += 2 * vector_bytes) {                       \
+      const Offsets at{offset, offset + vector_bytes < bytes ? offset + vector_bytes : offset}; \
+      const auto result = numeric::math::name<PairMath<Math>>(DAVIT_OPERANDS_##arity);          \
+      store(static_cast<std::byte *>(out) + at.first, result.first);                            \
+      store(static_cast<std::byte *>(out) + at.second, result.second);                          \
+    }                                                                                           \
   }
 DAVIT_MATH_FUNCTIONS(DAVIT_KERNEL)
 

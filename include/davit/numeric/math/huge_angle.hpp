@@ -102,17 +102,22 @@ DAVIT_NUMERIC void reduce_huge_lanes(N a, double limit, ReducedAngle<N> &angle) 
     angle = reduce_huge_angle(a);
   } else {
     using Lane = Number<typename N::Operations::Lane>;
-    // A copy, since indexing by a variable would put the usual path's values in memory too.
-    ReducedAngle<N> lanes = angle;
+    // Copies, since indexing by a variable would put the usual path's values in memory too.
+    struct Lanes {
+      typename Lane::Real high[N::Operations::lanes];
+      typename Lane::Real low[N::Operations::lanes];
+      typename Lane::Bits quadrant[N::Operations::lanes];
+    };
+    const auto inputs = bit_cast<Lanes>(ReducedAngle<N>{{a, a}, angle.quadrant});
+    auto lanes = bit_cast<Lanes>(angle);
     for (int i = 0; i < N::Operations::lanes; ++i) {
-      const Lane lane = Lane::of(a.value[i]);
-      if (!(lane > limit)) continue;
-      const auto reduced = reduce_huge_angle(lane);
-      lanes.rest.high.value[i] = reduced.rest.high.value;
-      lanes.rest.low.value[i] = reduced.rest.low.value;
+      if (!(Lane::of(inputs.high[i]) > limit)) continue;
+      const auto reduced = reduce_huge_angle(Lane::of(inputs.high[i]));
+      lanes.high[i] = reduced.rest.high.value;
+      lanes.low[i] = reduced.rest.low.value;
       lanes.quadrant[i] = reduced.quadrant;
     }
-    angle = lanes;
+    angle = bit_cast<ReducedAngle<N>>(lanes);
   }
 }
 

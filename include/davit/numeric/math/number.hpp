@@ -70,7 +70,7 @@ struct Number {
   friend DAVIT_NUMERIC Mask operator==(Number a, Number b) { return a.value == b.value; }
   friend DAVIT_NUMERIC Mask operator!=(Number a, Number b) { return a.value != b.value; }
   static DAVIT_NUMERIC Number select(Mask mask, Number yes, Number no) {
-    return of(mask ? yes.value : no.value);
+    return of(Math::select(mask, yes.value, no.value));
   }
   friend DAVIT_NUMERIC Number at_most(Number x, Number limit) {
     return of(Math::at_most(x.value, limit.value));
