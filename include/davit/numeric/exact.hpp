@@ -188,13 +188,6 @@ struct ScalarMath {
   }
   /// Keeps a NaN. Neither limit may be zero.
   static DAVIT_NUMERIC Real clamp(Real x, Real least, Real greatest) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    if constexpr (sizeof x == 4) {
-      asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(least));
-      asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(greatest));
-      return x;
-    }
-#endif
     return exact_clamp<Real>(x, least, greatest);
   }
 };
