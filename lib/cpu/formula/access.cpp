@@ -131,6 +131,13 @@ void Access::write(std::byte *first, const std::byte *lanes, const Shape &shape,
   }
 }
 
+void Access::stream(std::byte *first, const std::byte *lanes, const Shape &shape,
+                    ConvertKernel convert, std::byte *spare) const {
+  const auto count = static_cast<int64_t>(shape.count);
+  if (convert != nullptr) convert(chars(spare), chars(lanes), count);
+  moves_->stream(chars(first), chars(convert != nullptr ? spare : lanes), count * bytes_);
+}
+
 Gather::Gather(const Side &columns, const Side &rows, int operand, int bytes)
     : bytes_(bytes), stands_still_(even_stride(columns, rows, operand) == 0) {
   if (!stands_still_) lane_offsets_ = LaneOffsets(columns, rows, operand);

@@ -49,6 +49,11 @@ public:
   void write(std::byte *first, const std::byte *lanes, const Shape &shape, ConvertKernel convert,
              int64_t lane_bytes, std::byte *spare) const;
 
+  // The same for a dense block, past the cache. Until `MoveKernels::finish_streaming`, other
+  // threads may not see it.
+  void stream(std::byte *first, const std::byte *lanes, const Shape &shape, ConvertKernel convert,
+              std::byte *spare) const;
+
 private:
   enum class Kind : uint8_t { even, by_rows, transposed, listed };
 

@@ -2,10 +2,15 @@
 
 #include "core/layout/exact_sum.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace davit::cpu::formula {
 namespace {
+
+// A result this large would not stay in the cache, so it is written without being read first.
+constexpr int64_t streaming_total_bytes = int64_t{16} << 20;
+constexpr size_t streaming_block_bytes = 1024;
 
 bool is_integer(Scalar scalar) { return scalar >= Scalar::i8 && scalar <= Scalar::u64; }
 
@@ -48,18 +53,19 @@ Action number_action(int index, bool is_wide) {
   };
 }
 
-Action counter_action(const Place &place, const Level &level) {
+Action counter_action(const Place &place, bool is_relative, const Level &level) {
   const int operand = place.operand;
   if (even_stride(place.columns, place.rows, operand) == 0)
     return [=](Machine &machine, const Wiring &wiring, const Shape &shape) {
       for (size_t lane = 0; lane < shape.count; lane += group_lanes)
-        fill_group(machine.value(wiring.out) + (lane * 8), machine.start(operand));
+        fill_group(machine.value(wiring.out) + (lane * 8),
+                   is_relative ? 0 : machine.start(operand));
     };
-  return [operand, add = level.operations.operation(Op::add, ValueType::u64),
+  return [operand, is_relative, add = level.operations.operation(Op::add, ValueType::u64),
           offsets = LaneOffsets(place.columns, place.rows, operand)](
              Machine &machine, const Wiring &wiring, const Shape &shape) {
     alignas(64) std::byte start[group_lanes * 8];
-    fill_group(start, machine.start(operand));
+    fill_group(start, is_relative ? 0 : machine.start(operand));
     offsets.for_runs(shape, [&](size_t lane, const int64_t *run, size_t count) {
       std::byte *const values[] = {machine.value(wiring.out) + (lane * 8),
                                    reinterpret_cast<std::byte *>(const_cast<int64_t *>(run)),
@@ -114,7 +120,7 @@ Action partial_sums_action(const Place &place, bool is_to_odd) {
   };
 }
 
-Action store_action(const Place &place, ValueType type, const Level &level) {
+Action store_action(const Place &place, ValueType type, int64_t total, const Level &level) {
   ConvertKernel convert = nullptr;
   if (place.scalar == Scalar::f32 || place.scalar == Scalar::f64) {
     convert = is_wide(type) ? level.operations.store_f64 : level.operations.store_f32;
@@ -124,9 +130,18 @@ Action store_action(const Place &place, ValueType type, const Level &level) {
     for (const ConversionStage &stage : conversion_stages(to, scalar_of(type), level))
       convert = stage.kernel;
   }
-  return [access = Access(place.columns, place.rows, place.operand, bytes_of(place.scalar), level),
-          operand = place.operand, convert, lane_bytes = is_wide(type) ? 8 : 4](
-             Machine &machine, const Wiring &wiring, const Shape &shape) {
+  const int bytes = bytes_of(place.scalar);
+  Access access(place.columns, place.rows, place.operand, bytes, level);
+  const bool is_large = access.is_dense() && total >= streaming_total_bytes / bytes &&
+                        place.columns.count * place.rows.count * bytes >= streaming_block_bytes;
+  return [access = std::move(access), is_large, operand = place.operand, convert,
+          lane_bytes = is_wide(type) ? 8 : 4](Machine &machine, const Wiring &wiring,
+                                              const Shape &shape) {
+    // What was just read is in the cache already.
+    const auto starts = machine.arguments().starts;
+    if (is_large && std::ranges::count(starts, starts[operand]) == 1)
+      return access.stream(machine.address(operand), machine.value(wiring.in[0]), shape, convert,
+                           machine.value(wiring.out));
     access.write(machine.address(operand), machine.value(wiring.in[0]), shape, convert, lane_bytes,
                  machine.value(wiring.out));
   };

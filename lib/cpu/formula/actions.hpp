@@ -25,15 +25,16 @@ std::vector<ConversionStage> conversion_stages(Scalar to, Scalar from, const Lev
 
 Action constant_action(uint64_t bits, bool is_wide);
 Action number_action(int index, bool is_wide);
-Action counter_action(const Place &place, const Level &level);
+// With `is_relative`, it counts from 0 in each block.
+Action counter_action(const Place &place, bool is_relative, const Level &level);
 Action reduced_action(int reduction);
 
 // These give elements unconverted. If a load has an input, it is one offset for the whole block.
 Action load_action(const Place &place, bool may_stay_in_place, const Level &level);
 Action gather_action(Gather gather, int operand, int bytes, bool is_by_rows);
 Action partial_sums_action(const Place &place, bool is_to_odd);
-// The step's own value is spare room.
-Action store_action(const Place &place, ValueType type, const Level &level);
+// The step's own value is spare room. `total` counts the elements of all blocks.
+Action store_action(const Place &place, ValueType type, int64_t total, const Level &level);
 Action check_action(int site, const Level &level);
 
 Action convert_action(ConvertKernel kernel);

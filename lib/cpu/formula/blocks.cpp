@@ -1,5 +1,7 @@
 #include "cpu/formula/blocks.hpp"
 
+#include "cpu/copy/kernels.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <tuple>
@@ -7,17 +9,15 @@
 namespace davit::cpu::formula {
 namespace {
 
-// A few values of this many bytes stay in the first cache.
-constexpr size_t value_bytes = 3072;
-// A reduction has fewer values, and more to do for each block.
-constexpr size_t reduction_value_bytes = 6144;
+// A few values of this many bytes stay in the first cache. Draws are made in thirds of it.
+constexpr size_t value_bytes = 4608;
+// A pass this short has fewer values, so they can be twice as long.
+constexpr ptrdiff_t few_instructions = 6;
 // A tile reads and writes runs of several cache lines, for which it outgrows that cache.
 constexpr size_t tile_columns = 128;
 constexpr size_t tile_rows = 64;
 // Shorter runs are reduced side by side, one in each lane.
 constexpr int64_t least_lone_run = 128;
-constexpr size_t most_kept_columns = 512;
-constexpr uint64_t line_bytes = 64;
 
 uint64_t distance(uint64_t stride) { return std::min(stride, 0 - stride); }
 
@@ -27,6 +27,7 @@ public:
   Cutter(const Pass &pass, const PassLayout &layout, Blocks &blocks)
       : pass_(pass), blocks_(blocks) {
     for (const PassAxis &axis : layout.axes) {
+      blocks.elements *= axis.extent;
       Axis &own = axes_.emplace_back(Axis{axis.extent, axis.is_reduced, {}});
       for (size_t i = 0; i < pass.operands.size(); ++i)
         own.strides.push_back(static_cast<uint64_t>(axis.strides[i]) *
@@ -37,7 +38,9 @@ public:
     const bool has_wide = std::ranges::any_of(pass.body, [](const Instruction &instruction) {
       return is_wide(instruction.type) && !instruction.is_uniform;
     });
-    lanes_ = (pass.reductions.empty() ? value_bytes : reduction_value_bytes) / (has_wide ? 8 : 4);
+    const bool is_short =
+        std::ranges::count(pass.body, false, &Instruction::is_uniform) <= few_instructions;
+    lanes_ = value_bytes * (is_short ? 2 : 1) / (has_wide ? 8 : 4);
   }
 
   void cut() {
@@ -103,7 +106,7 @@ private:
     Crossing found;
     for (size_t operand = 0; operand < pass_.operands.size(); ++operand) {
       const uint64_t first = distance(axes_[0].strides[operand]);
-      uint64_t nearest = std::min(first, line_bytes);
+      uint64_t nearest = std::min<uint64_t>(first, line_bytes);
       for (size_t i = 1; i < axes_.size() && is_memory(operand); ++i) {
         const uint64_t stride = distance(axes_[i].strides[operand]);
         if (axes_[i].is_reduced != is_reduced || stride == 0 || stride >= nearest) continue;
@@ -130,10 +133,10 @@ private:
   void cut_side_by_side(int64_t run) {
     // Kept axes that lie beyond a reduced one serve only to fill the block.
     const auto filling = lanes_ / static_cast<size_t>(run > 1 ? run : product(true));
-    size_t limit = most_kept_columns;
+    size_t limit = lanes_;
     for (size_t i = 0; i < axes_.size(); ++i) {
       if (axes_[i].is_reduced)
-        limit = std::clamp(filling, run > 1 ? group_lanes : 1, most_kept_columns);
+        limit = std::max(filling, run > 1 ? group_lanes : 1);
       else if (!take(blocks_.columns, i, limit))
         break;
     }

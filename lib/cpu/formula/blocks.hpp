@@ -56,6 +56,8 @@ struct Blocks {
   // Innermost first. The reduced axes come before the others.
   std::vector<Axis> grid;
   int64_t count = 1;
+  // In all the blocks.
+  int64_t elements = 1;
 
   // In a reduction, either each column has a result of its own and the rows are reduced, or the
   // whole block goes to one result. This many blocks in a row go to the same results.

@@ -7,9 +7,17 @@ namespace {
 // Few enough that no digit nears 2^62, even when lanes are joined or merged.
 constexpr size_t terms_between_carries = size_t{1} << 19U;
 // The digits that one sweep cuts. More would not fit the registers.
-constexpr int sweep_rows = 4;
+constexpr int sweep_rows = vector_bytes == 64 ? 8 : 4;
+// Fewer if more must follow, since a lone large term may be all that needs them.
+constexpr int first_rows = 4;
 // Past this many, it is quicker to add each term by itself.
 constexpr int most_swept_rows = 3 * lanes64;
+
+// a - b. Some processors multiply in units of their own, which would otherwise stand idle.
+DAVIT_NUMERIC F64s difference(F64s a, F64s b, F64s minus_one) {
+  if constexpr (vector_bytes == 16) return a - b;
+  return fused(b, minus_one, a);
+}
 
 enum class Sweep : uint8_t {
   // Nothing is left of the terms.
@@ -21,33 +29,77 @@ enum class Sweep : uint8_t {
 };
 
 template <int Rows, Sweep Kind>
-void sweep(const Totals &totals, int top_row, const std::byte *terms, size_t lanes, size_t rows) {
+struct Cutter {
   F64s rounders[Rows];
-  for (int k = 0; k < Rows; ++k)
-    rounders[k] = bit_cast<F64s>(rounder_bits(top_row - k - (Kind == Sweep::huge ? 4 : 0)));
-  U64s starts[Rows];
-  for (int k = 0; k < Rows; ++k) starts[k] = U64s{} - (bits_of(rounders[k])[0] * rows);
+  F64s minus_one;
+  const std::byte *terms;
+  uint64_t ahead;
+  double *scratch;
+
+  // Each cut waits for the one before it, so several terms are cut side by side.
+  template <size_t Count>
+  DAVIT_NUMERIC void cut(U64s (&digits)[Rows], size_t first, size_t step) const {
+    F64s rest[Count];
+    for (size_t i = 0; i < Count; ++i) {
+      const std::byte *const term = terms + ((first + (i * step)) * sizeof(double));
+      prefetch(term, ahead);
+      rest[i] = load<F64s>(term);
+      if constexpr (Kind == Sweep::huge) rest[i] = (is_huge(rest[i]) ? rest[i] : F64s{}) * 0x1p-128;
+    }
+#pragma GCC unroll 8
+    for (int k = 0; k < Rows; ++k) {
+      for (F64s &term : rest) {
+        const F64s rounded = term + rounders[k];
+        digits[k] += bits_of(rounded);
+        term = difference(term, rounded - rounders[k], minus_one);
+        // Stops GCC from undoing the interleaving.
+        if (k + 1 < Rows) term = numeric::opaque(term);
+      }
+    }
+    for (size_t i = 0; Kind != Sweep::last && i < Count; ++i) {
+      const size_t at = first + (i * step);
+      const auto term = load<F64s>(terms + (at * sizeof(double)));
+      store(scratch + at,
+            Kind == Sweep::huge ? (is_huge(term) ? rest[i] * 0x1p128 : term) : rest[i]);
+    }
+  }
+
+  static DAVIT_NUMERIC auto is_huge(F64s term) { return magnitude(term) >= 0x1p900; }
+};
+
+template <int Rows, Sweep Kind>
+[[gnu::noinline]] void sweep(const Totals &totals, int top_row, const std::byte *terms,
+                             size_t lanes, size_t rows) {
+  constexpr size_t together = 4;
+  const bool is_scratch = terms == reinterpret_cast<std::byte *>(totals.scratch);
+  Cutter<Rows, Kind> cutter{
+      {}, numeric::opaque(F64s{} - 1), terms, is_scratch ? 0 : totals.ahead, totals.scratch};
+  u64 excess[Rows];
+  for (int k = 0; k < Rows; ++k) {
+    const U64s rounder = rounder_bits(top_row - k - (Kind == Sweep::huge ? 4 : 0));
+    cutter.rounders[k] = bit_cast<F64s>(rounder);
+    excess[k] = rounder[0] * rows;
+  }
   uint64_t *const top_digits = row_of(totals, top_row);
   const size_t pitch = totals.pitch;
-  double *const scratch = totals.scratch;
   for (size_t lane = 0; lane < lanes; lane += lanes64) {
     U64s digits[Rows];
     for (int k = 0; k < Rows; ++k)
-      digits[k] = starts[k] + load<U64s>(top_digits + lane - (k * pitch));
-    for (size_t at = lane; at < rows * lanes; at += lanes) {
-      const auto term = load<F64s>(terms + (at * sizeof(double)));
-      const auto is_huge = magnitude(term) >= 0x1p900;
-      F64s rest = Kind == Sweep::huge ? (is_huge ? term : F64s{}) * 0x1p-128 : term;
-      for (int k = 0; k < Rows; ++k) {
-        const F64s rounded = rest + rounders[k];
-        digits[k] += bits_of(rounded);
-        rest -= rounded - rounders[k];
-      }
-      if constexpr (Kind == Sweep::huge) rest = is_huge ? rest * 0x1p128 : term;
-      if constexpr (Kind != Sweep::last) store(scratch + at, rest);
-    }
+      digits[k] = load<U64s>(top_digits + lane - (k * pitch)) - excess[k];
+    size_t row = 0;
+    for (; row + together <= rows; row += together)
+      cutter.template cut<together>(digits, (row * lanes) + lane, lanes);
+    for (; row < rows; ++row) cutter.template cut<1>(digits, (row * lanes) + lane, lanes);
     for (int k = 0; k < Rows; ++k) store(top_digits + lane - (k * pitch), digits[k]);
   }
+}
+
+template <int Rows = 1>
+DAVIT_NUMERIC void last_sweep(const Totals &totals, int top, int bottom, const std::byte *terms,
+                              size_t lanes, size_t rows) {
+  if constexpr (Rows < sweep_rows)
+    if (top - bottom >= Rows) return last_sweep<Rows + 1>(totals, top, bottom, terms, lanes, rows);
+  sweep<Rows, Sweep::last>(totals, top, terms, lanes, rows);
 }
 
 // Notes the infinities and NaNs, and copies the terms to the scratch with zeros in their place.
@@ -134,16 +186,13 @@ void add_to_digits(Totals &totals, const std::byte *terms, size_t lanes, size_t 
       sweep<2, Sweep::huge>(totals, last_plain_row + 2, terms, lanes, rows);
     } else if (top - bottom < sweep_rows) {
       use_rows(totals, bottom, top + 1);
-      constexpr decltype(&sweep<1, Sweep::last>) last[sweep_rows] = {
-          sweep<1, Sweep::last>, sweep<2, Sweep::last>, sweep<3, Sweep::last>,
-          sweep<4, Sweep::last>};
-      return last[top - bottom](totals, top, terms, lanes, rows);
+      return last_sweep(totals, top, bottom, terms, lanes, rows);
     } else if (sweeps++ > 0 && top - bottom >= most_swept_rows) {
       use_rows(totals, (exponents.bottom - 1) / 32, top + 2);
       return add_singly(totals, terms, lanes, rows);
     } else {
-      use_rows(totals, top + 1 - sweep_rows, top + 1);
-      sweep<sweep_rows, Sweep::partial>(totals, top, terms, lanes, rows);
+      use_rows(totals, top + 1 - first_rows, top + 1);
+      sweep<first_rows, Sweep::partial>(totals, top, terms, lanes, rows);
     }
   }
 }

@@ -57,28 +57,39 @@ struct Exponents {
   DAVIT_NUMERIC bool are_all_zero() const { return bottom > top; }
 };
 
+// The greatest of the last words of the lanes of that size.
+template <size_t LaneBytes, class Words>
+DAVIT_NUMERIC u32 greatest_word(Words words) {
+  if constexpr (sizeof words == 8) {
+    return LaneBytes == 8 ? words[1] : greatest(words[0], words[1]);
+  } else {
+    struct Halves {
+      Vector<u32, sizeof(Words) / 8> low;
+      Vector<u32, sizeof(Words) / 8> high;
+    };
+    const auto halves = bit_cast<Halves>(words);
+    return greatest_word<LaneBytes>(greatest(halves.low, halves.high));
+  }
+}
+
 template <class Real>
 DAVIT_NUMERIC Exponents exponents_of(const std::byte *terms, size_t count) {
   using Bits = Vector<UnsignedOf<Real>>;
   // Only the upper 32 bits of a double matter, and every level compares those quickly.
   U32s top{};
   U32s bottom = ~U32s{};
-#pragma GCC unroll 4
-  for (size_t at = 0; at < count * sizeof(Real); at += vector_bytes) {
-    const Bits twice = load<Bits>(terms + at) << 1U;
-    top = greatest(top, bit_cast<U32s>(twice));
-    bottom = least(bottom, bit_cast<U32s>(twice - 1));
+  // Two vectors at a time, so that fewer comparisons wait for each other. The last may count twice.
+  const size_t vectors = count * sizeof(Real) / vector_bytes;
+#pragma GCC unroll 2
+  for (size_t i = 0; i < vectors; i += 2) {
+    const Bits one = load<Bits>(terms + (i * vector_bytes)) << 1U;
+    const Bits other = load<Bits>(terms + (least(i + 1, vectors - 1) * vector_bytes)) << 1U;
+    top = greatest(top, numeric::opaque(greatest(bit_cast<U32s>(one), bit_cast<U32s>(other))));
+    bottom =
+        least(bottom, numeric::opaque(least(bit_cast<U32s>(one - 1), bit_cast<U32s>(other - 1))));
   }
-  constexpr UnsignedOf<Real> lower_half = sizeof(Real) == 8 ? 0xFFFFFFFFU : 0;
-  top &= bit_cast<U32s>(Bits{} + ~lower_half);
-  bottom |= bit_cast<U32s>(Bits{} + lower_half);
-  u32 most = 0;
-  u32 fewest = ~u32{0};
-#pragma GCC unroll 1
-  for (size_t lane = 0; lane < lanes32; ++lane) {
-    most = greatest(most, top[lane]);
-    fewest = least(fewest, bottom[lane]);
-  }
+  const u32 most = greatest_word<sizeof(Real)>(top);
+  const u32 fewest = ~greatest_word<sizeof(Real)>(~bottom);
   constexpr unsigned shift = sizeof(Real) == 8 ? 21 : 24;
   // A subnormal has the units of exponent 1.
   return {greatest(static_cast<int>(most >> shift), 1),

@@ -62,6 +62,11 @@ struct Totals {
   Reducer reducer;
   ValueType type;
 
+  // What the arg reducers add to the counters that they are given, wrapping.
+  uint64_t first_counter = 0;
+  // The likely distance from these terms to the next, which are fetched meanwhile.
+  uint64_t ahead = 0;
+
   // The rest is an exact sum's: see sum_kernels.cpp.
   int low = 0;
   int high = 0;

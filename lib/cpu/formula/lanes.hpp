@@ -38,6 +38,12 @@ DAVIT_NUMERIC Lanes magnitude(Lanes reals) {
   return bit_cast<Lanes>(bits_of(reals) & ~sign_bit<LaneOf<Lanes>>);
 }
 
+// Nothing need lie there.
+DAVIT_NUMERIC void prefetch(const std::byte *near, uint64_t ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(near) + ahead));
+}
+
 template <class T>
 DAVIT_NUMERIC T least(T a, T b) {
   return a < b ? a : b;

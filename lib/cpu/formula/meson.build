@@ -7,6 +7,7 @@ davit_sources += files(
   'prepare.cpp',
   'program.cpp',
   'reductions.cpp',
+  'step_list.cpp',
 )
 simd_sources += files(
   'digits.cpp',

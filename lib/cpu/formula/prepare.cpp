@@ -82,7 +82,8 @@ struct Plan {
   Plan(const Pass &pass, const PassLayout &layout, const Level &level)
       : blocks(pass, layout), body(compile_body(pass, blocks, level)),
         finish(pass.reductions.empty() ? Program() : compile_finish(pass, blocks, level)),
-        reductions(pass, blocks, level), work(pass), operand_count(pass.operands.size()) {}
+        reductions(pass, blocks, level), work(pass), operand_count(pass.operands.size()),
+        finish_streaming(level.moves(1).finish_streaming) {}
 
   Blocks blocks;
   Program body;
@@ -90,6 +91,7 @@ struct Plan {
   ReductionPlan reductions;
   Work work;
   size_t operand_count;
+  void (*finish_streaming)();
 };
 
 // A place in the grid.
@@ -218,9 +220,9 @@ public:
 
 private:
   int64_t task_count(const PassArguments &arguments) const {
-    const auto blocks = static_cast<double>(plan_.blocks.count);
-    const double worthwhile = std::min(blocks, blocks * static_cast<double>(plan_.blocks.lanes()) *
-                                                   plan_.work.with(arguments) / task_work);
+    const double worthwhile = std::min(static_cast<double>(plan_.blocks.count),
+                                       static_cast<double>(plan_.blocks.elements) *
+                                           plan_.work.with(arguments) / task_work);
     const int threads = worthwhile < 2 ? 1 : platform::thread_count();
     if (threads == 1) return 1;
     return static_cast<int64_t>(
@@ -234,6 +236,7 @@ private:
       Machine machine(plan_.body, memory.get(), arguments, cursor.starts());
       for (int64_t block = begin; block < end; ++block, cursor.advance())
         machine.run(cursor.columns(), cursor.rows());
+      if (plan_.blocks.count > 1) plan_.finish_streaming();
     });
   }
 

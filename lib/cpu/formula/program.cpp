@@ -1,5 +1,7 @@
 #include "cpu/formula/program.hpp"
 
+#include "cpu/copy/kernels.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -8,7 +10,6 @@
 namespace davit::cpu::formula {
 namespace {
 
-constexpr size_t line_bytes = 64;
 constexpr size_t never = ~size_t{0};
 
 size_t whole_lines(size_t bytes) { return (bytes + line_bytes - 1) / line_bytes * line_bytes; }

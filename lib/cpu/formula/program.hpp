@@ -54,7 +54,7 @@ struct Program {
   std::vector<size_t> registers;
   size_t bytes = 0;
   Shape whole{};
-  // For each reduction, its terms and its counters.
+  // For each reduction, its terms, and its counters less that of the first lane.
   std::vector<std::array<Slot, 2>> results;
 
   // Drops the steps that nothing needs, links the loops, and shares out the registers.

@@ -90,8 +90,8 @@ struct Choice {
 
   // Finds the places of one vector of lanes, whose keys were `before` and are now `best`.
   static DAVIT_NUMERIC void find(i64 *found, Keys before, Keys best, Key flip,
-                                 const std::byte *terms, const std::byte *counters, size_t lanes,
-                                 size_t rows) {
+                                 const std::byte *terms, const std::byte *counters, u64 start,
+                                 size_t lanes, size_t rows) {
     constexpr size_t parts = vector_lanes / lanes64;
     struct Halves {
       Vector<Key, lanes64> part[parts];
@@ -107,7 +107,8 @@ struct Choice {
     for (size_t lane = 0; lane < rows * lanes; lane += lanes) {
       const auto wins = bit_cast<Halves>(keys_at(terms, lane, flip) == best);
       for (size_t i = 0; i < parts; ++i) {
-        const auto place = load<Places>(counters + ((lane + (i * lanes64)) * 8));
+        const auto place =
+            bit_cast<Places>(load<U64s>(counters + ((lane + (i * lanes64)) * 8)) + start);
         first[i] =
             least(first[i], __builtin_convertvector(wins.part[i], Places) != 0 ? place : none);
       }
@@ -133,24 +134,26 @@ struct Choice {
         store(key_at(totals, lane), after);
         if (needs_places && any_lane(best[i] >= before))
           find(places(totals) + lane, before, after, flip, terms + (lane * sizeof(Lane)),
-               counters + (lane * 8), lanes, rows);
+               counters + (lane * 8), totals.first_counter, lanes, rows);
       }
     }
   }
 
-  // Puts into a lane the best of itself and `count` lanes of `from`, which lie `step` apart.
+  // Puts into a lane the best of itself and `count` lanes of `from`, which lie `step` apart and may
+  // include it.
   static DAVIT_NUMERIC void take(Totals &totals, size_t lane, const Totals &from, size_t first,
                                  size_t step, size_t count) {
     const auto before = load<Key>(key_at(totals, lane));
     Key best = before;
     for (size_t i = 0; i < count; ++i)
       best = greatest(best, load<Key>(key_at(from, first + (i * step))));
+    if (has_places(totals)) {
+      i64 place = before == best ? places(totals)[lane] : no_place;
+      for (size_t at = first; at < first + (count * step); at += step)
+        place = least(place, load<Key>(key_at(from, at)) == best ? places(from)[at] : no_place);
+      places(totals)[lane] = place;
+    }
     store(key_at(totals, lane), best);
-    if (!has_places(totals)) return;
-    i64 place = before == best ? places(totals)[lane] : no_place;
-    for (size_t at = first; at < first + (count * step); at += step)
-      place = least(place, load<Key>(key_at(from, at)) == best ? places(from)[at] : no_place);
-    places(totals)[lane] = place;
   }
 
   static void merge(Totals &totals, Totals &other) {
@@ -158,8 +161,12 @@ struct Choice {
   }
 
   static void finish(Totals &totals, size_t count, size_t ways, std::byte *out) {
-    for (size_t lane = 0; ways > 1 && lane < count; ++lane)
-      take(totals, lane, totals, lane + count, count, ways - 1);
+    // With constants, for the compiler to vectorize.
+    if (count == 1 && ways == group_lanes)
+      take(totals, 0, totals, 0, 1, group_lanes);
+    else
+      for (size_t lane = 0; ways > 1 && lane < count; ++lane)
+        take(totals, lane, totals, lane + count, count, ways - 1);
     if (has_places(totals)) return void(__builtin_memcpy(out, places(totals), count * 8));
     // A NaN's key comes back as a NaN.
     const Key flip = flip_of(totals);

@@ -83,7 +83,8 @@ void Reductions::add_padded(size_t index, const std::byte *terms, const std::byt
     (is_wide(part.type) ? pad<uint64_t> : pad<uint32_t>)(memory_, terms, lanes, rows, part.neutral);
     terms = memory_;
     if (counters != nullptr) {
-      pad<uint64_t>(memory_ + plan_.block_bytes, counters, lanes, rows, no_place);
+      pad<uint64_t>(memory_ + plan_.block_bytes, counters, lanes, rows,
+                    no_place - totals_[index]->first_counter);
       counters = memory_ + plan_.block_bytes;
     }
   }
@@ -100,6 +101,10 @@ void Reductions::add(const Program &program, const Machine &machine, size_t colu
     const std::byte *const terms = machine.value(terms_slot);
     const std::byte *const counters =
         counters_slot != no_slot ? machine.value(counters_slot) : nullptr;
+    if (counters != nullptr) totals_[i]->first_counter = machine.start(plan_.parts[i].operand);
+    const auto address = reinterpret_cast<uintptr_t>(terms);
+    if (latest_[i] != 0) totals_[i]->ahead = address - latest_[i];
+    latest_[i] = address;
     if (most > 0) add_padded(i, terms, counters, lanes, whole_rows);
     if (most < count)
       add_padded(i, terms + (most * (is_wide(plan_.parts[i].type) ? 8 : 4)),

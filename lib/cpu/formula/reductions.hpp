@@ -22,7 +22,7 @@ struct ReductionPlan {
     // Where its totals and its results lie in the memory.
     size_t totals;
     size_t results;
-    // Where a partial sum goes.
+    // The counter of an arg reducer, or where a partial sum goes.
     int operand;
     LaneOffsets offsets;
   };
@@ -58,6 +58,8 @@ private:
   std::byte *memory_;
   std::array<std::optional<Totals>, Pass::max_reductions> totals_;
   std::array<std::byte *, Pass::max_reductions> results_{};
+  // Where the latest terms lay.
+  std::array<uintptr_t, Pass::max_reductions> latest_{};
 };
 
 } // namespace davit::cpu::formula

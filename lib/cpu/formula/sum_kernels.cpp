@@ -42,15 +42,20 @@ DAVIT_NUMERIC F64s widened(const std::byte *floats, size_t lane) {
 void add_plainly(const Totals &totals, const std::byte *terms, size_t lanes, size_t rows) {
   constexpr size_t vectors = group_lanes / lanes64;
   std::byte *const plain = plain_of(totals);
+  const uint64_t ahead = totals.ahead;
   for (size_t group = 0; group < lanes; group += group_lanes) {
     F64s sums[vectors];
     for (size_t i = 0; i < vectors; ++i)
       sums[i] = load<F64s>(plain + ((group + (i * lanes64)) * 8));
     size_t at = group;
     // Two rows at a time, so that fewer additions wait for each other.
-    for (; at + lanes < rows * lanes; at += 2 * lanes)
+    for (; at + lanes < rows * lanes; at += 2 * lanes) {
+      prefetch(terms + (at * sizeof(float)), ahead);
+      prefetch(terms + ((at + lanes) * sizeof(float)), ahead);
       for (size_t i = 0; i < vectors; ++i)
         sums[i] += widened(terms, at + (i * lanes64)) + widened(terms, at + lanes + (i * lanes64));
+    }
+    prefetch(terms + (at * sizeof(float)), ahead);
     for (size_t i = 0; i < vectors; ++i) {
       if (at < rows * lanes) sums[i] += widened(terms, at + (i * lanes64));
       store(plain + ((group + (i * lanes64)) * 8), sums[i]);
@@ -70,7 +75,11 @@ void add_f32(Totals &totals, const std::byte *terms, const std::byte * /*counter
   if (exponents.are_all_zero()) return;
   if (!fits_plain(exponents, rows)) {
     double *const scratch = totals.scratch;
-    for (size_t at = 0; at < lanes * rows; at += lanes64) store(scratch + at, widened(terms, at));
+    const uint64_t ahead = totals.ahead;
+    for (size_t at = 0; at < lanes * rows; at += lanes64) {
+      prefetch(terms + (at * sizeof(float)), ahead);
+      store(scratch + at, widened(terms, at));
+    }
     return add_to_digits(totals, reinterpret_cast<const std::byte *>(scratch), lanes, rows, 24);
   }
   if (totals.plain_terms != 0) {
