@@ -1,6 +1,7 @@
 #include <davit/kernel.h>
 
 #include "api/entry.hpp"
+#include "api/struct_array.hpp"
 #include "core/context/placement.hpp"
 #include "ops/kernels/arguments.hpp"
 #include "ops/kernels/shape.hpp"
@@ -23,34 +24,6 @@ std::span<const char *const> required_texts(const char *const *texts, int64_t co
     fail(DAVIT_ERROR_INVALID_ARGUMENT, name, "[", missing - all.begin(), "] is NULL, but ",
          count_name, " is ", count);
   return all;
-}
-
-// The caller's struct may be longer than ours, so its own size is the step.
-const davit_argument &argument_at(const davit_argument *arguments, int64_t index) {
-  const uint64_t step = arguments->struct_size;
-  const auto &found = *reinterpret_cast<const davit_argument *>(
-      reinterpret_cast<const char *>(arguments) + (index * step));
-  if (found.struct_size != step)
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, "arguments[", index, "].struct_size is ", found.struct_size,
-         ", but must be that of arguments[0], ", step);
-  refuse_unknown_fields(found, "an argument");
-  return found;
-}
-
-// An array of a later version's longer structs is copied, into `shortened`.
-std::span<const davit_argument> required_arguments(const davit_argument *arguments, int64_t count,
-                                                   std::vector<davit_argument> &shortened) {
-  const auto all = required_array(arguments, count, "arguments", "argument_count");
-  const auto is_ours = [](const davit_argument &one) { return one.struct_size == sizeof one; };
-  if (std::ranges::all_of(all, is_ours)) [[likely]]
-    return all;
-  const uint64_t step = required_struct(arguments, "arguments", least_argument_size).struct_size;
-  if (step % alignof(davit_argument) != 0)
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, "arguments->struct_size is ", step,
-         ", but must be set to the size of the struct, ", sizeof(davit_argument));
-  for (int64_t index = 0; index < count; ++index)
-    shortened.push_back(argument_at(arguments, index));
-  return shortened;
 }
 
 davit_module publish_module(Ref<Context> context, std::string bytes) {
@@ -155,7 +128,8 @@ davit_error *davit_kernel_launch(davit_kernel kernel, const davit_launch_shape *
     ops::require_within_limits(threads, *launched);
     std::vector<davit_argument> shortened;
     ops::Arguments taken(*launched, argument_count);
-    taken.take(required_arguments(arguments, argument_count, shortened));
+    taken.take(required_structs(arguments, argument_count, "arguments", "argument_count",
+                                least_argument_size, shortened));
     taken.launch(threads, on.get());
   });
 }

@@ -10,6 +10,7 @@ davit_sources += files(
   'dtype.cpp',
   'error.cpp',
   'event.cpp',
+  'formula.cpp',
   'graphics.cpp',
   'handle.cpp',
   'kernel.cpp',

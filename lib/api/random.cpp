@@ -1,12 +1,11 @@
 #include <davit/random.h>
 
 #include "api/entry.hpp"
+#include "api/shard.hpp"
 #include "core/context/placement.hpp"
 #include "ops/kernels/arguments.hpp"
 #include "ops/random/draw.hpp"
 #include "ops/random/saved_state.hpp"
-
-#include <optional>
 
 using namespace davit;
 using namespace davit::api;
@@ -22,16 +21,6 @@ davit_rng publish_generator(Ref<Context> home, const RngState &state) {
 
 void write_state(davit_rng_state &out, const RngState &state) noexcept {
   write_struct(out, {sizeof out, state.stream.seed, state.stream.sequence, state.position});
-}
-
-std::optional<ops::Shard> checked_shard(const davit_shard *shard, int rank) {
-  if (shard == nullptr) return std::nullopt;
-  required_struct(shard, "shard", offsetof(davit_shard, rank) + sizeof shard->rank);
-  if (shard->rank != rank)
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, "shard->rank is ", shard->rank,
-         ", but the tensor's rank is ", rank);
-  return ops::Shard{checked_dims(shard->shape, rank, "shard->shape"),
-                    checked_dims(shard->origin, rank, "shard->origin")};
 }
 
 template <class... Parameters>

@@ -1,3 +1,4 @@
+subdir('formula')
 davit_sources += files(
   'borrow.cpp',
   'copy/aliasing.cpp',

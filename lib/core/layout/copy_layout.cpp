@@ -1,5 +1,7 @@
 #include "core/layout/copy_layout.hpp"
 
+#include "core/layout/scalar_dtype.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -9,28 +11,6 @@ namespace davit {
 namespace {
 
 constexpr int64_t widest_word = 16;
-
-Scalar scalar_of(Dtype dtype) {
-  if (dtype.is_float8())
-    return static_cast<Scalar>(static_cast<uint32_t>(Scalar::f8_e3m4) + dtype - DAVIT_FLOAT8_E3M4);
-  switch (dtype) {
-  case DAVIT_BOOL: return Scalar::boolean;
-  case DAVIT_INT8: return Scalar::i8;
-  case DAVIT_INT16: return Scalar::i16;
-  case DAVIT_INT32: return Scalar::i32;
-  case DAVIT_INT64: return Scalar::i64;
-  case DAVIT_UINT8: return Scalar::u8;
-  case DAVIT_UINT16: return Scalar::u16;
-  case DAVIT_UINT32: return Scalar::u32;
-  case DAVIT_UINT64: return Scalar::u64;
-  case DAVIT_FLOAT16: return Scalar::f16;
-  case DAVIT_BFLOAT16: return Scalar::bf16;
-  case DAVIT_FLOAT32: return Scalar::f32;
-  case DAVIT_FLOAT64: return Scalar::f64;
-  case DAVIT_COMPLEX64: return Scalar::c64;
-  default: return Scalar::c128;
-  }
-}
 
 bool is_integer(Dtype dtype) {
   return dtype == DAVIT_BOOL || dtype.code() == Dtype(DAVIT_INT8).code() ||

@@ -13,21 +13,26 @@ std::string Tensor::describe() const {
   return text(layout, " in ", memory_kind(memory()).name, " memory");
 }
 
-davit_tensor_info Tensor::info() const {
+davit_tensor_info info_of(const Layout &layout) noexcept {
   davit_tensor_info result{};
-  result.device = block().context->device.handle();
-  result.storage_id = storage->id();
-  result.address = data;
   result.element_count = layout.count();
   result.byte_count = layout.byte_count();
   result.dtype = layout.dtype;
-  result.memory = memory();
   result.rank = layout.rank();
-  result.is_read_only = is_read_only ? 1 : 0;
   result.is_contiguous = layout.is_contiguous() ? 1 : 0;
-  result.is_host_accessible = is_host_accessible() ? 1 : 0;
   std::ranges::copy(layout.shape, result.shape);
   std::ranges::copy(layout.strides, result.strides);
+  return result;
+}
+
+davit_tensor_info Tensor::info() const {
+  davit_tensor_info result = info_of(layout);
+  result.device = block().context->device.handle();
+  result.storage_id = storage->id();
+  result.address = data;
+  result.memory = memory();
+  result.is_read_only = is_read_only ? 1 : 0;
+  result.is_host_accessible = is_host_accessible() ? 1 : 0;
   return result;
 }
 

@@ -41,6 +41,9 @@ public:
   void require_writable(const char *name = "tensor") const;
 };
 
+// The fields that a layout alone decides. The rest are 0.
+davit_tensor_info info_of(const Layout &layout) noexcept;
+
 // Tensors are published through this, so that freeing a storage can find their handles.
 davit_tensor publish(Ref<Tensor> tensor);
 

@@ -9,26 +9,6 @@
 namespace davit::ops {
 namespace {
 
-void require_inside(const Dims &block, const Shard &shard) {
-  if (std::ranges::any_of(shard.shape, [](int64_t extent) { return extent < 0; }))
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, "the shard's whole shape is ", shard.shape,
-         ", but no extent may be negative");
-  for (int axis = 0; axis < block.size(); ++axis)
-    if (shard.origin[axis] < 0 || shard.origin[axis] > shard.shape[axis] - block[axis])
-      fail(DAVIT_ERROR_OUT_OF_RANGE, "a block of shape ", block, " at origin ", shard.origin,
-           " leaves the shard's whole shape ", shard.shape, " on axis ", axis);
-}
-
-uint64_t element_count(const Dims &whole) {
-  if (std::ranges::find(whole, 0) != whole.end()) return 0;
-  uint64_t count = 1;
-  for (const int64_t extent : whole)
-    if (__builtin_mul_overflow(count, extent, &count))
-      fail(DAVIT_ERROR_OUT_OF_RANGE, "the shard's whole shape is ", whole,
-           ", which would wrap the generator's position past 2^64 - 1");
-  return count;
-}
-
 // Whether `outer` carries on where `inner` ends, both in memory and in the stream.
 bool continues(const DrawAxis &inner, const DrawAxis &outer) {
   int64_t end = 0;
@@ -62,6 +42,26 @@ void plan_axes(DrawPlan &plan, const Layout &layout, const Shard *shard) {
 }
 
 } // namespace
+
+void require_inside(const Dims &block, const Shard &shard) {
+  if (std::ranges::any_of(shard.shape, [](int64_t extent) { return extent < 0; }))
+    fail(DAVIT_ERROR_INVALID_ARGUMENT, "the shard's whole shape is ", shard.shape,
+         ", but no extent may be negative");
+  for (int axis = 0; axis < block.size(); ++axis)
+    if (shard.origin[axis] < 0 || shard.origin[axis] > shard.shape[axis] - block[axis])
+      fail(DAVIT_ERROR_OUT_OF_RANGE, "a block of shape ", block, " at origin ", shard.origin,
+           " leaves the shard's whole shape ", shard.shape, " on axis ", axis);
+}
+
+uint64_t element_count(const Dims &whole) {
+  if (std::ranges::find(whole, 0) != whole.end()) return 0;
+  uint64_t count = 1;
+  for (const int64_t extent : whole)
+    if (__builtin_mul_overflow(count, extent, &count))
+      fail(DAVIT_ERROR_OUT_OF_RANGE, "the shard's whole shape is ", whole,
+           ", which would wrap the generator's position past 2^64 - 1");
+  return count;
+}
 
 void draw(Generator &generator, const Distribution &distribution, Tensor &tensor,
           const Shard *shard, Stream *stream) {

@@ -13,6 +13,10 @@ struct Shard {
   Dims origin;
 };
 
+void require_inside(const Dims &block, const Shard &shard);
+// Refuses a count that passes 64 bits.
+uint64_t element_count(const Dims &whole);
+
 // Fills the tensor and advances the generator. `shard` and `stream` may be null.
 void draw(Generator &generator, const Distribution &distribution, Tensor &tensor,
           const Shard *shard, Stream *stream);

@@ -93,24 +93,27 @@ void Generator::reseed(uint64_t seed) noexcept {
   cell_->state = {.stream = {seed, cell_->state.stream.sequence}};
 }
 
-Generator::Claim Generator::claim(uint64_t count, uint64_t words_each) {
+Generator::Claim Generator::claim(uint64_t count, uint64_t words_each, uint64_t before,
+                                  uint64_t after) {
   refresh_entropy();
   Claim claim{};
   {
     const ShortLock lock(cell_);
     claim.before = cell_->state;
-    const uint64_t position = claim.before.position;
-    const uint64_t padding = count == 0 ? 0 : position % words_each;
+    uint64_t position = 0;
     uint64_t words = 0;
-    if (!__builtin_add_overflow(position, padding, &claim.start) &&
+    if (!__builtin_add_overflow(claim.before.position, before, &position) &&
+        !__builtin_add_overflow(position, count == 0 ? 0 : position % words_each, &claim.start) &&
         !__builtin_mul_overflow(count, words_each, &words) &&
-        !__builtin_add_overflow(claim.start, words, &claim.end)) {
+        !__builtin_add_overflow(claim.start, words, &position) &&
+        !__builtin_add_overflow(position, after, &claim.end)) {
       cell_->state.position = claim.end;
       return claim;
     }
   }
   fail(DAVIT_ERROR_OUT_OF_RANGE, "the generator's position is ", claim.before.position, ", and ",
        count, words_each == 1 ? " more words" : " more pairs of words",
+       before == 0 && after == 0 ? "" : " with the other draws",
        " would wrap it past 2^64 - 1; use another sequence");
 }
 

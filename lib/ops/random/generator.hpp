@@ -40,13 +40,15 @@ public:
   Context &context() noexcept override { return *home_; }
   std::string describe() const override;
 
+  // Handles of one default generator are different objects.
+  bool shares_state_with(const Generator &other) const noexcept { return cell_ == other.cell_; }
   RngState state();
   void set_state(const RngState &state) noexcept;
   void reseed(uint64_t seed) noexcept;
 
   // Moves up to a multiple of `words_each` (1 or 2), then past `count` times that many words. A
-  // count of 0 moves nothing.
-  Claim claim(uint64_t count, uint64_t words_each);
+  // count of 0 moves nothing. A run of draws may have other words before and after those.
+  Claim claim(uint64_t count, uint64_t words_each, uint64_t before = 0, uint64_t after = 0);
   // Takes back a claim whose draw failed, unless the generator has moved on.
   void undo(const Claim &claim) noexcept;
 

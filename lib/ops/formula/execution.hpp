@@ -1,0 +1,59 @@
+// One run of a formula.
+//
+// Making an Execution checks, compiles and allocates all that it needs, and changes nothing. So
+// only the engine, or an element's value, can make run() fail, and then the generators go back.
+#pragma once
+
+#include "ops/formula/placement.hpp"
+#include "ops/formula/plan.hpp"
+#include "ops/submission.hpp"
+
+namespace davit::formula {
+
+// A check in a pass has failed.
+class ElementError : public Error {
+public:
+  ElementError(davit_code code, std::string message, uint64_t value)
+      : Error(code, std::move(message)), value(value) {}
+
+  uint64_t value;
+};
+
+class Execution {
+public:
+  // All three must outlive it.
+  Execution(const Formula &formula, const Call &call, Arena &arena);
+
+  // For a result that has no out.
+  Ref<Tensor> result(size_t index) const { return targets_[index]; }
+  void run();
+
+private:
+  Ref<Tensor> create(Layout &&layout) const;
+  void find_plan();
+  void allocate();
+  void name_blocks();
+  void run_steps(std::span<const numeric::StreamId> streams);
+  void require_no_fault();
+
+  const Formula &formula_;
+  const Call &call_;
+  Arena &arena_;
+  const Placement placement_;
+  Context &context_;
+  Registers registers_;
+  Ref<Plan> plan_;
+  // What the passes write: for each result its out, a temporary in its place, or a new tensor.
+  std::pmr::vector<Ref<Tensor>> targets_;
+  Ref<Block> workspace_;
+  // A GPU reports into pinned memory.
+  Ref<Block> fault_block_;
+  PassFault own_fault_{};
+  // Last, as the blocks must outlive it.
+  Submission submission_;
+};
+
+// As davit_formula_describe().
+davit_tensor_info describe(const Formula &formula, const Call &call, size_t result);
+
+} // namespace davit::formula

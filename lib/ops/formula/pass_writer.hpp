@@ -1,0 +1,21 @@
+// Writes one job of a schedule as a Pass.
+#pragma once
+
+#include "ops/formula/schedule.hpp"
+
+namespace davit::formula {
+
+class Lowering;
+
+// Adds the pass's checks to the program, whose draws must be in place. A recent pass that is equal
+// is used again, so that back ends know it by its id.
+Step write_pass(const Lowering &lowering, const Schedule &schedule, JobId job,
+                HostProgramWriter &host, Program &program);
+
+// Roughly.
+inline size_t bytes_in(const Pass &pass) {
+  return sizeof pass + (sizeof(Instruction) * (pass.body.size() + pass.finish.size())) +
+         (2 * sizeof(StepOperand) * pass.operands.size());
+}
+
+} // namespace davit::formula
