@@ -66,6 +66,7 @@ module_sources = files(
   'src/kernels.cpp',
   'src/module.cpp',
   'src/ndarray.cpp',
+  'src/numpy_random.cpp',
   'src/offer.cpp',
   'src/owners.cpp',
   'src/process.cpp',

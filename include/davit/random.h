@@ -106,6 +106,15 @@ DAVIT_API davit_error *davit_rng_set_state(davit_rng rng, const davit_rng_state 
  */
 DAVIT_API davit_error *davit_rng_skip(davit_rng rng, uint64_t words, davit_rng_state *before);
 
+/** Takes back the last `words` that were skipped, for a caller that set aside more than it used. It
+ * does nothing unless the generator's state is still `end`, so no other thread's range is repeated.
+ *
+ * Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE if `words` is more than the
+ * position.
+ */
+DAVIT_API davit_error *davit_rng_take_back(davit_rng rng, const davit_rng_state *end,
+                                           uint64_t words);
+
 /** Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does not
  * launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's values.
  *

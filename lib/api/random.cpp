@@ -95,6 +95,18 @@ davit_error *davit_rng_skip(davit_rng rng, uint64_t words, davit_rng_state *befo
   });
 }
 
+davit_error *davit_rng_take_back(davit_rng rng, const davit_rng_state *end, uint64_t words) {
+  return call([&] {
+    const davit_rng_state &in =
+        required_struct(end, "end", offsetof(davit_rng_state, position) + sizeof end->position);
+    if (words > in.position)
+      fail(DAVIT_ERROR_OUT_OF_RANGE, "words is ", words, ", but the position is only ",
+           in.position);
+    const uint64_t start = in.position - words;
+    resolve<Generator>(rng, "rng")->undo({{{in.seed, in.sequence}, start}, start, in.position});
+  });
+}
+
 davit_error *davit_rng_reserve(davit_rng rng, davit_dtype dtype, int64_t count,
                                davit_rng_state *start) {
   return call([&] {

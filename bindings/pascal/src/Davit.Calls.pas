@@ -533,6 +533,12 @@ procedure DavitRngSetState(ARng: TDavitRngHandle; const AState: TDavitRngState);
 // Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE if the position would wrap.
 function DavitRngSkip(ARng: TDavitRngHandle; AWords: UInt64): TDavitRngState;
 
+// Takes back the last `words` that were skipped, for a caller that set aside more than it used. It
+// does nothing unless the generator's state is still `end`, so no other thread's range is repeated.
+// Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE if `words` is more than the
+// position.
+procedure DavitRngTakeBack(ARng: TDavitRngHandle; const AEnd: TDavitRngState; AWords: UInt64);
+
 // Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does not
 // launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's values.
 // Ownership: none passes. Ordering: threads that share a generator get disjoint ranges of it.
@@ -1608,6 +1614,16 @@ begin
   Result := Default(TDavitRngState);
   Result.struct_size := SizeOf(Result);
   DavitCheck(davit_rng_skip(ARng, AWords, @Result));
+end;
+
+procedure DavitRngTakeBack(ARng: TDavitRngHandle; const AEnd: TDavitRngState; AWords: UInt64);
+var
+  RawEnd: TDavitRngState;
+begin
+  DavitLoad;
+  RawEnd := AEnd;
+  RawEnd.struct_size := SizeOf(RawEnd);
+  DavitCheck(davit_rng_take_back(ARng, @RawEnd, AWords));
 end;
 
 function DavitRngReserve(ARng: TDavitRngHandle; ADType: TDavitDType; ACount: Int64): TDavitRngState;

@@ -1280,6 +1280,8 @@ var
   davit_rng_set_state: function(rng: TDavitRngHandle; state: PDavitRngState): PDavitError; cdecl;
   davit_rng_skip: function(rng: TDavitRngHandle; words: UInt64;
     before: PDavitRngState): PDavitError; cdecl;
+  davit_rng_take_back: function(rng: TDavitRngHandle; end_: PDavitRngState;
+    words: UInt64): PDavitError; cdecl;
   davit_rng_reserve: function(rng: TDavitRngHandle; dtype: TDavitDType; count: Int64;
     start: PDavitRngState): PDavitError; cdecl;
   davit_rng_save: function(rng: TDavitRngHandle; bytes: PByte; capacity: Int64;
@@ -1566,6 +1568,8 @@ function davit_rng_set_state(rng: TDavitRngHandle; state: PDavitRngState): PDavi
   external DavitLibraryName;
 function davit_rng_skip(rng: TDavitRngHandle; words: UInt64; before: PDavitRngState): PDavitError;
   cdecl; external DavitLibraryName;
+function davit_rng_take_back(rng: TDavitRngHandle; end_: PDavitRngState;
+  words: UInt64): PDavitError; cdecl; external DavitLibraryName;
 function davit_rng_reserve(rng: TDavitRngHandle; dtype: TDavitDType; count: Int64;
   start: PDavitRngState): PDavitError; cdecl; external DavitLibraryName;
 function davit_rng_save(rng: TDavitRngHandle; bytes: PByte; capacity: Int64;
@@ -1791,6 +1795,7 @@ begin
   AVisit(davit_rng_get_state, 'davit_rng_get_state');
   AVisit(davit_rng_set_state, 'davit_rng_set_state');
   AVisit(davit_rng_skip, 'davit_rng_skip');
+  AVisit(davit_rng_take_back, 'davit_rng_take_back');
   AVisit(davit_rng_reserve, 'davit_rng_reserve');
   AVisit(davit_rng_save, 'davit_rng_save');
   AVisit(davit_rng_load, 'davit_rng_load');

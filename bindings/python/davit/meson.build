@@ -1,6 +1,7 @@
 package_files = [
   '__init__.py',
   '_arrow_cast.py',
+  '_bit_generator.py',
   '_errors.py',
   '_frames.py',
   '_kernels.py',

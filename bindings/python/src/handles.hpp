@@ -45,7 +45,10 @@ struct Tensor : Handle {
   mutable uint64_t storage_id = 0;
   mutable bool is_read_only = false;
 };
-struct Rng : Handle {};
+struct Rng : Handle {
+  /// What NumPy draws through, once it has been asked for.
+  mutable nb::object lock;
+};
 struct Borrow : Handle {
   void *address = nullptr;
   /// The PyTorch tensor that the borrower may write to.

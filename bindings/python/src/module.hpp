@@ -22,6 +22,7 @@ void define_buffer(TensorClass &tensor);
 void define_imports(nb::module_ &module);
 void define_creation(nb::module_ &module);
 void define_random(nb::module_ &module);
+void define_numpy_random(nb::module_ &module, nb::class_<Rng, Handle> &rng);
 void define_kernels(nb::module_ &module);
 void define_graphics(nb::module_ &module);
 void define_sparse(nb::module_ &module);

@@ -177,6 +177,7 @@ void define_random(nb::module_ &module) {
         .format(state.seed, state.sequence, state.position);
   });
   define_state(rng);
+  define_numpy_random(module, rng);
   rng.def(
          "__init__",
          [](Rng *self, handle seed, handle sequence, handle device) {

@@ -39,6 +39,20 @@ TEST(the_state_can_be_set_skipped_and_reseeded) {
   assert_state(rng, 9, 5, 0);
 }
 
+TEST(words_are_taken_back_only_from_the_state_that_is_named) {
+  const davit_rng rng = new_rng(cpu_device(), 1, 2);
+  assert_ok(davit_rng_skip(rng, 10, NULL));
+  const davit_rng_state others[] = {
+      {sizeof others[0], 1, 2, 9}, {sizeof others[0], 1, 3, 10}, {sizeof others[0], 0, 2, 10}};
+  for (int i = 0; i < COUNT_OF(others); ++i) assert_ok(davit_rng_take_back(rng, &others[i], 4));
+  const davit_rng_state end = state_of(rng);
+  assert_error(davit_rng_take_back(rng, &end, 11), DAVIT_ERROR_OUT_OF_RANGE, "words is 11");
+  assert_error(davit_rng_take_back(rng, NULL, 1), DAVIT_ERROR_INVALID_ARGUMENT, "end");
+  assert_state(rng, 1, 2, 10);
+  assert_ok(davit_rng_take_back(rng, &end, 4));
+  assert_state(rng, 1, 2, 6);
+}
+
 TEST(missing_arguments_are_refused) {
   const davit_code invalid = DAVIT_ERROR_INVALID_ARGUMENT;
   const davit_rng rng = new_rng(cpu_device(), 1, 2);

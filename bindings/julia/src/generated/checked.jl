@@ -1317,6 +1317,20 @@ function rng_skip(rng, words)
 end
 
 """
+    rng_take_back(rng, end_, words)
+
+Takes back the last `words` that were skipped, for a caller that set aside more than it used. It
+does nothing unless the generator's state is still `end`, so no other thread's range is repeated.
+
+Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE if `words` is more than the
+position.
+"""
+function rng_take_back(rng, end_, words)
+    @check_retrying Raw.davit_rng_take_back(handle_of(rng), by_reference(end_), words)
+    return nothing
+end
+
+"""
     rng_reserve(rng, dtype, count) -> start
 
 Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does not

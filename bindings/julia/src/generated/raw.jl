@@ -1157,6 +1157,14 @@ function davit_rng_skip(rng, words, before)
     )::Ptr{davit_error}
 end
 
+function davit_rng_take_back(rng, end_, words)
+    @library_call davit_rng_take_back(
+        rng::davit_rng,
+        end_::Ptr{davit_rng_state},
+        words::UInt64,
+    )::Ptr{davit_error}
+end
+
 function davit_rng_reserve(rng, dtype, count, start)
     @library_call davit_rng_reserve(
         rng::davit_rng,

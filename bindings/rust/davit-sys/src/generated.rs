@@ -1171,6 +1171,11 @@ functions! {
         words: u64,
         before: *mut davit_rng_state,
     ) -> *mut davit_error;
+    pub fn davit_rng_take_back(
+        rng: davit_rng,
+        end: *const davit_rng_state,
+        words: u64,
+    ) -> *mut davit_error;
     pub fn davit_rng_reserve(
         rng: davit_rng,
         dtype: davit_dtype,

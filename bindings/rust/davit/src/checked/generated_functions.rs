@@ -1538,6 +1538,22 @@ impl Api {
         }
     }
 
+    /// Takes back the last `words` that were skipped, for a caller that set aside more than it
+    /// used. It does nothing unless the generator's state is still `end`, so no other thread's
+    /// range is repeated.
+    ///
+    /// Ownership: none passes. Ordering: none. Errors: OUT_OF_RANGE if `words` is more than the
+    /// position.
+    #[doc(alias = "davit_rng_take_back")]
+    #[inline]
+    pub fn rng_take_back(self, rng: sys::davit_rng, end: &RngState, words: u64) -> Result<()> {
+        let end = end.to_raw()?;
+        unsafe {
+            check(sys::davit_rng_take_back(rng, &end, words))?;
+            Ok(())
+        }
+    }
+
     /// Sets aside what a draw of `count` elements of `dtype` would use, for code that Davit does
     /// not launch. davit::Random{start.seed, start.sequence, start.position} then gives that draw's
     /// values.
