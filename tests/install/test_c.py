@@ -83,6 +83,10 @@ def test_cmake_in_a_private_prefix(private_prefix, project):
     assert_digest(with_cmake(run, project, f"-DCMAKE_PREFIX_PATH={private_prefix}"))
 
 
+def test_the_notice_is_installed(private_prefix):
+    assert "Frances Y. Kuo" in (private_prefix / "share/doc/davit/NOTICE.txt").read_text()
+
+
 def test_a_meson_subproject(origin, project):
     wrap = f"[wrap-git]\nurl = {REPOSITORY}\nrevision = HEAD\ndirectory = davit\n"
     if origin == "package":

@@ -34,6 +34,7 @@ def test_pip(origin, tmp_path):
     assert all(
         code in architectures for code in (["90"] if origin == "git" else ["75", "90", "120"])
     )
+    assert "NOTICE.txt" in run(*pip, "show", "--files", "davit", env=bare)
     run(*pip, "install", "numpy", env=bare)
     shutil.copy(ROOT / "examples" / "python" / "quick_start.py", tmp_path)
     assert_digest(run(python, "quick_start.py", env=bare, cwd=tmp_path))

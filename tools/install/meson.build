@@ -4,6 +4,14 @@ libdir = prefix / get_option('libdir')
 
 install_subdir(meson.project_source_root() / 'include/davit', install_dir: get_option('includedir'))
 
+# The licence of data in the library, which must go wherever the library does. A wheel has it among
+# its metadata.
+install_data(
+  meson.project_source_root() / 'NOTICE.txt',
+  install_dir: get_option('datadir') / 'doc/davit',
+  install_tag: 'doc',
+)
+
 # A program linked against a private prefix must find the library with no LD_LIBRARY_PATH.
 loader_knows_prefix = on_windows or prefix == '/usr'
 import('pkgconfig').generate(
