@@ -33,12 +33,16 @@ DAVIT_NUMERIC Attempt<u32> attempt_integer(u32 bits, const Integers<u32> &range)
   return {range.low + high_word(product), low_word(product) < range.threshold};
 }
 
-DAVIT_NUMERIC Attempt<u64> attempt_integer(u64 bits, const Integers<u64> &range) {
+DAVIT_NUMERIC u64 multiply_high(u64 a, u64 b) {
 #ifdef __CUDA_ARCH__
-  const u64 high = __umul64hi(bits, range.span);
+  return __umul64hi(a, b);
 #else
-  const auto high = static_cast<u64>((static_cast<__uint128_t>(bits) * range.span) >> 64);
+  return static_cast<u64>((static_cast<__uint128_t>(a) * b) >> 64);
 #endif
+}
+
+DAVIT_NUMERIC Attempt<u64> attempt_integer(u64 bits, const Integers<u64> &range) {
+  const u64 high = multiply_high(bits, range.span);
   const u64 low = (bits * range.span) + bits;
   return {range.low + high + (low < bits ? 1 : 0), low < range.threshold};
 }

@@ -63,7 +63,7 @@ DAVIT_NUMERIC Block counter_of(Domain domain, u64 sequence, u64 block) {
            high_word(sequence)}};
 }
 
-enum class Purpose : u8 { retry = 0, child = 1, child_group = 2 };
+enum class Purpose : u8 { retry = 0, child = 1, child_group = 2, permutation = 64, sobol = 65 };
 
 /// Names one stream of words.
 struct StreamId {

@@ -7,8 +7,10 @@
 #ifndef DAVIT_NUMERIC_RANDOM_HPP
 #define DAVIT_NUMERIC_RANDOM_HPP
 
+#include <davit/numeric/categorical.hpp>
 #include <davit/numeric/discrete.hpp>
 #include <davit/numeric/normal.hpp>
+#include <davit/numeric/permutation.hpp>
 #include <davit/numeric/uniform.hpp>
 
 namespace davit {
@@ -88,6 +90,18 @@ public:
   DAVIT_NUMERIC bool bernoulli(u64 index, double probability) {
     const u64 top = word<T>(Domain::plain, element<T>(index)) >> (sizeof(T) == 8 ? 32 : 0);
     return top < static_cast<u64>(probability * 0x1p32);
+  }
+
+  /// What a random order of 0 to n - 1 has at `index`. Reserve 64-bit elements for it.
+  DAVIT_NUMERIC u64 permutation(u64 index, u64 n) const {
+    return numeric::permuted(index, n - 1, numeric::permutation_key(stream_, element<u64>(0)));
+  }
+
+  /// One of `count` categories, by their float or double weights. Each call reads them all, so this
+  /// suits short rows. Reserve 64-bit elements for it.
+  template <class Real>
+  DAVIT_NUMERIC u32 categorical(u64 index, const Real *weights, u32 count) {
+    return numeric::category_among(weights, count, bits<u64>(index));
   }
 
 private:

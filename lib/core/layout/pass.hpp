@@ -114,6 +114,8 @@ enum class Op : uint8_t {
   shift_right,
   // For integers: a to the power b, which is read as unsigned. 0 ** 0 is 1.
   power,
+  // For u64: the high half of the whole product.
+  multiply_high,
 
   // Booleans, from two inputs of any one type but boolean. With a NaN only not_equal is true.
   equal,
@@ -130,6 +132,15 @@ enum class Op : uint8_t {
   draw_normal,
   // The same element's unbiased u32 or u64 from 0 to b, both included.
   draw_integer,
+
+  // The u64 that a random order of 0 to c has at b, as numeric::permuted gives it. Its key is that
+  // of
+  // element a of PassArguments::streams[immediate]. a and c are uniform, and c is below 2^63.
+  permute,
+  // A u32 found by bisection: how many are at most the u64 c, among the u32 b rising neighbours
+  // that
+  // start at the i64 offset a from this element of the gathered u64 operands[slot].
+  search,
 
   // Repeats what lies before its end_loop a times, where a is a uniform i64 that may be 0 or less.
   // Its value is the turn, an i64 from 0. Loops nest.
@@ -225,6 +236,9 @@ struct Pass {
 
   // Unique in the process, and never reused: back ends cache by it.
   uint64_t id = 0;
+  // In place of instructions: replaces each element of its one operand, a u64, by the wrapping sum
+  // of those up to it along the first axis. There are two axes, and the first has a stride of 1.
+  bool sums_prefixes = false;
   std::vector<PassOperand> operands;
   int number_count = 0;
   int stream_count = 0;

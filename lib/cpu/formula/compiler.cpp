@@ -2,6 +2,7 @@
 #include "cpu/formula/compiler.hpp"
 
 #include "cpu/formula/actions.hpp"
+#include "cpu/formula/choices.hpp"
 #include "cpu/formula/draws.hpp"
 #include "cpu/formula/step_list.hpp"
 
@@ -221,6 +222,13 @@ private:
       return steps_.act(
           draw_action(instruction, place(instruction.slot, Extent::each_lane), level_),
           Extent::each_lane, bytes, steps_.fitted(inputs, Extent::each_lane), true);
+    case Op::permute:
+      return steps_.act(permute_action(instruction.immediate, level_), extent, bytes,
+                        {inputs[0], steps_.widened(inputs[1], extent), inputs[2]});
+    case Op::search:
+      return steps_.act(
+          search_action(place(instruction.slot, Extent::each_lane)), Extent::each_lane, bytes,
+          {steps_.full(inputs[0]), steps_.full(inputs[1]), steps_.full(inputs[2])}, true);
     case Op::loop: return begin_loop(id, inputs[0]);
     case Op::carry: return notes_[id].value;
     case Op::end_loop: end_loop(instruction.inputs[0]); return {};

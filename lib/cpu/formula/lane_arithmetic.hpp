@@ -3,6 +3,7 @@
 
 #include "cpu/formula/lanes.hpp"
 
+#include <davit/numeric/discrete.hpp>
 #include <davit/numeric/division.hpp>
 
 namespace davit::cpu::formula::DAVIT_SIMD_LEVEL {
@@ -115,6 +116,11 @@ DAVIT_NUMERIC V divided(V a, V b) {
     result[i] = IsRemainder ? division.remainder : division.quotient;
   }
   return result;
+}
+
+DAVIT_NUMERIC U64s high_products(U64s a, U64s b) {
+  for (size_t i = 0; i < lanes64; ++i) a[i] = numeric::multiply_high(a[i], b[i]);
+  return a;
 }
 
 template <class Mask>

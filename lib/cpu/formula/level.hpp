@@ -4,6 +4,7 @@
 #include "cpu/copy/kernels.hpp"
 #include "cpu/formula/function_kernels.hpp"
 #include "cpu/formula/kernels.hpp"
+#include "cpu/formula/order_kernels.hpp"
 #include "cpu/random/generate.hpp"
 #include "platform/simd_level.hpp"
 
@@ -16,13 +17,15 @@ struct Level {
   Conversion (*conversion)(Scalar to, Scalar from);
   const MoveKernels &(*moves)(int word_bytes);
   random::Generate *generate;
+  PermuteKernel *permute;
 };
 
 inline Level best_level() {
-#define DAVIT_LEVEL(name)                                                      \
-  Level {                                                                      \
-    name::operation_kernels(), name::reduction_kernels, name::function_kernel, \
-        cpu::name::conversion, cpu::name::move_kernels, random::name::generate \
+#define DAVIT_LEVEL(name)                                                       \
+  Level {                                                                       \
+    name::operation_kernels(), name::reduction_kernels, name::function_kernel,  \
+        cpu::name::conversion, cpu::name::move_kernels, random::name::generate, \
+        name::permute_lanes                                                     \
   }
 #ifdef __x86_64__
   if (platform::simd_level() == platform::SimdLevel::avx512) return DAVIT_LEVEL(avx512);

@@ -2,6 +2,7 @@ davit_sources += files(
   'access.cpp',
   'actions.cpp',
   'blocks.cpp',
+  'choices.cpp',
   'compiler.cpp',
   'draws.cpp',
   'prepare.cpp',
@@ -13,6 +14,7 @@ simd_sources += files(
   'digits.cpp',
   'function_kernels.cpp',
   'operation_kernels.cpp',
+  'order_kernels.cpp',
   'reduction_kernels.cpp',
   'sum_kernels.cpp',
 )

@@ -38,6 +38,7 @@ DAVIT_OPERATION(Not, 1, a ^ 1)
 DAVIT_OPERATION(ShiftLeft, 2, b > last_bit<V> ? V{} : a << (b & last_bit<V>))
 DAVIT_OPERATION(ShiftRight, 2, shifted_right(a, b))
 DAVIT_OPERATION(Power, 2, powers(a, b))
+DAVIT_OPERATION(MultiplyHigh, 2, high_products(a, b))
 DAVIT_OPERATION(Equal, 2, truth(a == b))
 DAVIT_OPERATION(NotEqual, 2, truth(a != b))
 DAVIT_OPERATION(Less, 2, truth(a < b))
@@ -136,6 +137,7 @@ Kernel *operation(Op op, ValueType type) {
   case Op::shift_left: return for_bits<ShiftLeft>(type);
   case Op::shift_right: return for_integers<ShiftRight>(type);
   case Op::power: return for_bits<Power>(type);
+  case Op::multiply_high: return each<MultiplyHigh, u64>;
   case Op::equal: return for_reals_and_bits<Equal>(type);
   case Op::not_equal: return for_reals_and_bits<NotEqual>(type);
   case Op::less: return for_numbers<Less>(type);

@@ -1,6 +1,7 @@
 // Shares a pass's blocks among threads, and walks through them.
 #include "cpu/formula/prepare.hpp"
 
+#include "cpu/formula/choices.hpp"
 #include "cpu/formula/compiler.hpp"
 #include "cpu/formula/reductions.hpp"
 #include "platform/thread_pool.hpp"
@@ -27,6 +28,8 @@ double work_of(Op op) {
   case Op::draw_bits:
   case Op::draw_integer: return 12;
   case Op::draw_normal: return 24;
+  case Op::permute:
+  case Op::search:
   case Op::floor_divide:
   case Op::modulo: return 64;
   default: return 1;
@@ -276,6 +279,7 @@ private:
 } // namespace
 
 std::unique_ptr<PreparedPass> prepare(const Pass &pass, const PassLayout &layout) {
+  if (pass.sums_prefixes) return prepare_prefix_sums(layout);
   return std::make_unique<CpuPass>(pass, layout);
 }
 

@@ -89,6 +89,8 @@ private:
     case Op::draw_bits:
     case Op::draw_normal:
     case Op::draw_integer: return each_run([&](const Run &run) { return draw(instruction, run); });
+    case Op::permute: return permute(instruction);
+    case Op::search: return each_run([&](const Run &run) { return search(instruction, run); });
     case Op::loop:
       loops_.push_back({static_cast<ValueId>(values_.size()), {}, {}});
       return everywhere(out_.copy(b64, "0"));
@@ -168,6 +170,28 @@ private:
       drawn[lane] = out_.call(width, text("integer_", name_of(instruction.type)), inputs);
     }
     return drawn;
+  }
+
+  Regs permute(const Instruction &instruction) {
+    const int word = kernel_.parameters.stream(static_cast<int>(instruction.immediate));
+    const Regs key = out_.splice(
+        "permutation_key",
+        {input(instruction, 0)[0], out_.parameter(b64, word), out_.parameter(b64, word + 1)},
+        std::vector(4, b32));
+    return each_lane({input(instruction, 1), input(instruction, 2)}, [&](const Regs &own) {
+      return out_.call(b64, "permute", {own[0], own[1], key[0], key[1], key[2], key[3]});
+    });
+  }
+
+  Regs search(const Instruction &instruction, const Run &run) {
+    const auto given = [&](int which) { return part(input(instruction, which), run); };
+    return each_lane(
+        {starts_of(kernel_, run, instruction.slot), given(0), given(1), given(2), run.is_live},
+        [&](const Regs &own) {
+          return out_.call(b32, "search",
+                           {out_.compute(b64, "mad.lo.s64", own[1], 8, own[0]),
+                            out_.select(b32, own[4], own[2], "0"), own[3]});
+        });
   }
 
   Regs start_carry(const Instruction &instruction) {

@@ -27,7 +27,9 @@ std::string module_text(const Pass &pass, const LayoutClass &layout, int capabil
   Writer out(capability >= 80 ? 80 : DAVIT_CUDA_SNIPPET_ARCHITECTURE, parameters.count,
              parameters.are_in_memory());
   const Kernel kernel{out, pass, layout, parameters};
-  if (pass.reductions.empty())
+  if (pass.sums_prefixes)
+    write_prefix_sums(out);
+  else if (pass.reductions.empty())
     write_mapping(kernel);
   else
     write_reduction(kernel);

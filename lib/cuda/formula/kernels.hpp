@@ -13,6 +13,7 @@ inline constexpr const char *parameter_kernel = "davit_formula_parameters";
 
 void write_mapping(const Kernel &kernel);
 void write_reduction(const Kernel &kernel);
+void write_prefix_sums(Writer &out);
 
 // `capability` is the GPU's, as 10 * major + minor.
 std::string module_text(const Pass &pass, const LayoutClass &layout, int capability);

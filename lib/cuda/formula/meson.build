@@ -6,6 +6,7 @@ cuda_sources += files(
   'layout_class.cpp',
   'mapping.cpp',
   'modules.cpp',
+  'prefix_sums.cpp',
   'prepared.cpp',
   'reduction.cpp',
   'runs.cpp',
@@ -16,7 +17,7 @@ cuda_sources += files(
 # The same for every build that leaves out older cards, so that what is tested is what is shipped.
 snippet_architecture = oldest_architecture < 75 ? oldest_architecture : 75
 snippet_ptx = []
-foreach name : ['arithmetic', 'draws', 'sums']
+foreach name : ['arithmetic', 'choices', 'draws', 'sums']
   snippet_ptx += custom_target(
     input: name + '.cu',
     output: name + '.ptx',

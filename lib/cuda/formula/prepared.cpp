@@ -91,6 +91,7 @@ private:
 std::unique_ptr<PreparedPass> prepare(const ContextRef &context_ref, Modules &modules,
                                       const std::shared_ptr<const Pass> &pass,
                                       const PassLayout &layout) {
+  if (pass->sums_prefixes) return prepare_prefix_sums(context_ref, modules, pass, layout);
   return std::make_unique<Prepared>(context_ref, modules, pass, layout);
 }
 

@@ -9,5 +9,9 @@ namespace davit::cuda::formula {
 std::unique_ptr<PreparedPass> prepare(const ContextRef &context_ref, Modules &modules,
                                       const std::shared_ptr<const Pass> &pass,
                                       const PassLayout &layout);
+// The same for a pass that sums prefixes.
+std::unique_ptr<PreparedPass> prepare_prefix_sums(const ContextRef &context_ref, Modules &modules,
+                                                  const std::shared_ptr<const Pass> &pass,
+                                                  const PassLayout &layout);
 
 } // namespace davit::cuda::formula

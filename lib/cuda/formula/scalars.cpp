@@ -94,6 +94,7 @@ std::string opcode_for(Op op, ValueType type, ValueType from) {
   case Op::add: return text(is_real ? "add.rn" : "add", own);
   case Op::subtract: return text(is_real ? "sub.rn" : "sub", own);
   case Op::multiply: return text(is_real ? "mul.rn" : "mul.lo", own);
+  case Op::multiply_high: return text("mul.hi", own);
   case Op::negate: return is_real ? text("neg", own) : is_wide(type) ? "neg.s64" : "neg.s32";
   case Op::abs: return is_real || is_signed(type) ? text("abs", own) : text("mov", bits);
   case Op::divide: return text("div.rn", own);

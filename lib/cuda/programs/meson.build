@@ -1,6 +1,7 @@
 # NVRTC is handed the text of include/davit/numeric, so it needs nothing installed.
 numeric_entries = []
 numeric_names = ['convert', 'discrete', 'exact', 'float16', 'float8', 'normal', 'philox', 'portable', 'random', 'uniform']
+numeric_names += ['categorical', 'permutation']
 numeric_names += 'math'
 foreach name : [
   'error_function', 'exponential', 'gamma', 'huge_angle', 'hyperbolic', 'inverse_trigonometric',
