@@ -103,3 +103,36 @@ static void refuse_the_most_axes(void) {
 TEST(an_error_about_many_axes_fits_a_small_stack) {
   assert_fits_a_small_stack(refuse_the_most_axes);
 }
+
+static davit_error *run_formula(const char *text, const davit_formula_call *call) {
+  davit_formula formula = 0;
+  davit_tensor result = 0;
+  assert_ok(davit_formula_create(text, &formula));
+  davit_error *error = davit_formula_run(release_later(formula), call, &result, 1);
+  assert_ok(davit_release(result));
+  return error;
+}
+
+#define EIGHT_TIMES(text) text text text text text text text text
+#define IN_EVERY_LOOP(body) "s = x;" EIGHT_TIMES("for k in range(1) {") body EIGHT_TIMES("}") "s"
+
+/* Only loops recurse. An error takes most, as it unwinds from the innermost. */
+static void run_the_deepest_formulas(void) {
+  const davit_tensor x = transposed(DAVIT_FLOAT32);
+  const davit_operand operands[] = {
+      {sizeof(davit_operand), "x", DAVIT_OPERAND_HANDLE, .handle = x},
+      {sizeof(davit_operand), "rng", DAVIT_OPERAND_HANDLE, .handle = new_rng(cpu_device())}};
+  const davit_formula_call call = {sizeof call, operands, 2, .place = cpu_device()};
+  assert_ok(davit_tensor_fill(x, NULL, DAVIT_FLOAT32, 0));
+  assert_ok(run_formula(IN_EVERY_LOOP("s += lgamma(normal(rng)) ** x[0, 0, k];"), &call));
+  assert_ok(run_formula(IN_EVERY_LOOP("s += var(s + uniform(rng), axis=1, keepdims=1);"), &call));
+  assert_error(run_formula(IN_EVERY_LOOP("s += x[999, 0, 0] + bits(rng);"), &call),
+               DAVIT_ERROR_OUT_OF_RANGE, "999");
+
+  const davit_tensor indices = counting(cpu_device(), SHAPE(3));
+  davit_tensor taken = 0;
+  assert_ok(davit_tensor_take(x, indices, 1, 0, 0, &taken));
+  assert_ok(davit_release(taken));
+}
+
+TEST(formulas_fit_a_small_stack) { assert_fits_a_small_stack(run_the_deepest_formulas); }

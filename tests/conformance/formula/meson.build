@@ -1,0 +1,13 @@
+conformance_sources += {
+  'formula': files(
+    '../copy/shorthands.c',
+    '../random/draws.c',
+    'calls.c',
+    'gathers.c',
+    'interface.c',
+    'messages.c',
+    'outs.c',
+    'passes.c',
+    'random.c',
+  ),
+}
