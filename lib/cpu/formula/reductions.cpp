@@ -40,6 +40,7 @@ ReductionPlan::ReductionPlan(const Pass &pass, const Blocks &blocks, const Level
   const size_t wanted = group_lanes / std::gcd(results, group_lanes);
   if (!keeps_columns || (blocks.are_prefixes() && rows >= wanted)) ways = wanted;
   lanes = whole_groups(results * ways);
+  last_group = (whole_groups(results) - group_lanes) * 8;
   // Rows that are a power of two apart would share a few cache sets.
   pitch = lanes + 8;
   block_bytes =
@@ -68,7 +69,7 @@ Reductions::Reductions(const ReductionPlan &plan, std::byte *memory)
                   part.reducer, part.type};
     results_[i] = memory + part.results;
     // The finish computes on the whole of the last group.
-    std::memset(results_[i], 0, group_lanes * 8);
+    std::memset(results_[i] + plan.last_group, 0, group_lanes * 8);
   }
 }
 

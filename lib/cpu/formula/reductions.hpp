@@ -33,6 +33,8 @@ struct ReductionPlan {
   size_t ways = 1;
   size_t lanes;
   size_t pitch;
+  // Where the last group of a reduction's results begins, in bytes.
+  size_t last_group;
   // Two blocks of 8-byte lanes for padding, and one for the kernels.
   size_t block_bytes;
   size_t bytes;
