@@ -3,6 +3,7 @@ conformance_sources += {
     '../copy/shorthands.c',
     '../random/draws.c',
     'calls.c',
+    'cpu.c',
     'gathers.c',
     'interface.c',
     'messages.c',
