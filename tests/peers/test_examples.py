@@ -17,26 +17,35 @@ COMMANDS = {
     "python": [sys.executable, PYTHON_EXAMPLES / "quick_start.py"],
     "c": [os.environ["DAVIT_QUICK_START_C"]],
 }
+OPTION = [sys.executable, PYTHON_EXAMPLES / "option_price.py", "--paths=20000"]
 
 
-def run(example, device):
+def run(command, device):
     environment = os.environ | {"DAVIT_DEVICE": device}
-    return subprocess.run(COMMANDS[example], env=environment, capture_output=True, text=True)
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("device", [str(device) for device in davit.devices()])
 @pytest.mark.parametrize("example", COMMANDS)
 def test_the_digest_is_the_same_everywhere(example, device):
-    result = run(example, device)
+    result = run(COMMANDS[example], device)
     assert result.returncode == 0, result.stderr
     lines = result.stdout.splitlines()
     assert lines[0].startswith(f"device: {device} ")
     assert lines[-1] == DIGEST_LINE
 
 
+def test_an_option_has_one_price_everywhere():
+    devices = davit.devices()
+    (line,) = {run(OPTION, str(device)).stdout.splitlines()[-1] for device in devices}
+    _, price, _, error = line.split()
+    # Turnbull and Wakeman's approximation gives 3.16.
+    assert abs(float(price) - 3.16) < 4 * float(error) < 0.3
+
+
 @pytest.mark.parametrize("example", ["main", "c"])
 def test_an_unknown_device_gets_an_error_and_no_traceback(example):
-    result = run(example, "abacus")
+    result = run(COMMANDS[example], "abacus")
     assert result.returncode == 1
     assert result.stderr.startswith("error: ")
     assert "abacus" in result.stderr

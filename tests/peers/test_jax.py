@@ -43,6 +43,14 @@ def test_addresses_and_values_are_equal_both_ways(name, device):
             assert made.address == handed.unsafe_buffer_pointer()
 
 
+def test_its_arrays_are_operands_but_no_outs(device):
+    theirs, ours = put(np.arange(3.0), device), davit.full(3, 5, "float64", device)
+    assert (ours - theirs).tolist() == (-(theirs - ours)).tolist() == [5, 4, 3]
+    assert ours[put(np.array([2, 0]), device)].tolist() == [5, 5]
+    with pytest.raises(davit.ArgumentError, match="read-only"):
+        davit.evaluate("x + 1", x=theirs, out=theirs)
+
+
 def test_views_reach_jax(device):
     values = numbers("float32")
     ours = davit.asarray(values, device=device, copy=True)

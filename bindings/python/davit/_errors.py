@@ -6,6 +6,7 @@ __all__ = [
     "DoesNotFitError",
     "Error",
     "ExchangeError",
+    "FormulaSyntaxError",
     "NotAnArrayError",
     "OutOfMemoryError",
     "OutOfRangeError",
@@ -30,6 +31,10 @@ class ArgumentError(Error, ValueError):
 
 class DoesNotFitError(ArgumentError, OverflowError):
     """A number lies outside what its type holds."""
+
+
+class FormulaSyntaxError(SyntaxError, ArgumentError):
+    """A formula's text has a mistake. The message gives its line and column."""
 
 
 class OutOfRangeError(Error, IndexError):

@@ -8,6 +8,7 @@ package_files = [
   '_native.pyi',
   '_numbers.py',
   '_numpy.py',
+  '_operators.py',
   '_pandas.py',
   '_printing.py',
   'py.typed',

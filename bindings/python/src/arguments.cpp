@@ -30,9 +30,14 @@ bool is_plainly_fit(PyObject *number, davit_dtype dtype) {
   constexpr int64_t exact_as_double = int64_t{1} << 53U;
   if (overflow != 0) return false;
   if (!is_integer(dtype)) return value >= -exact_as_double && value <= exact_as_double;
-  const bool is_signed = (dtype & 0xFFU) == (DAVIT_INT8 & 0xFFU);
   const int64_t sign_bits = value >> (item_size(dtype) * 8 - 1);
-  return sign_bits == 0 || sign_bits == (is_signed ? -1 : 1);
+  return sign_bits == 0 || sign_bits == (is_signed(dtype) ? -1 : 1);
+}
+
+nb::object part_of_shard(nb::handle pair, int position) {
+  if (!PySequence_Check(pair.ptr()) || nb::len(pair) != 2)
+    refuse_type("shard", "a pair of the whole shape and the block's origin", pair);
+  return pair[nb::int_(position)];
 }
 
 } // namespace
@@ -107,6 +112,13 @@ void Dims::require_rank_of(const Dims &other) const {
   if (rank() == other.rank()) return;
   refuse_value(std::string(name) + " has " + std::to_string(rank()) + " axes, but " + other.name +
                " has " + std::to_string(other.rank()));
+}
+
+Shard::Shard(nb::handle pair)
+    : whole_("the shard's whole shape", part_of_shard(pair, 0)),
+      origin_("the shard's origin", part_of_shard(pair, 1)),
+      shard_{sizeof shard_, whole_.data(), origin_.data(), whole_.rank()} {
+  origin_.require_rank_of(whole_);
 }
 
 nb::tuple to_tuple(const int64_t *values, int32_t count) {

@@ -49,6 +49,19 @@ struct Dims {
 };
 nb::tuple to_tuple(const int64_t *values, int32_t count);
 
+/// A pair of a whole shape and a block's origin in it.
+class Shard {
+public:
+  explicit Shard(nb::handle pair);
+  Shard(const Shard &) = delete;
+  Shard &operator=(const Shard &) = delete;
+  const davit_shard *get() const { return &shard_; }
+
+private:
+  Dims whole_, origin_;
+  davit_shard shard_;
+};
+
 /// A batch's entries. A tuple keeps a generator's items alive, and a list's while another thread
 /// changes it. Raises LIMIT as soon as there are more than a batch holds.
 nb::tuple to_batch_items(const char *argument, nb::handle iterable);
@@ -64,6 +77,8 @@ const char *memory_name(davit_memory memory);
 davit_dtype to_dtype(nb::handle value, davit_dtype if_none);
 const char *dtype_name(davit_dtype dtype);
 bool is_integer(davit_dtype dtype);
+/// Whether it is one of the signed integer types.
+inline bool is_signed(davit_dtype dtype) { return (dtype & 0xFFU) == (DAVIT_INT8 & 0xFFU); }
 /// In bytes, and 0 for a type that is narrower than one.
 inline int64_t item_size(davit_dtype dtype) {
   return int64_t{dtype >> 8U & 0xFFU} * (dtype >> 16U) / 8;

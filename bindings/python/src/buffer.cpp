@@ -168,9 +168,10 @@ nb::object to_numpy(nb::handle_t<Tensor> tensor, nb::handle dtype, nb::handle co
 
 } // namespace
 
-const PyType_Slot buffer_slots[] = {{Py_bf_getbuffer, reinterpret_cast<void *>(get_buffer)},
-                                    {Py_bf_releasebuffer, reinterpret_cast<void *>(release_buffer)},
-                                    {0, nullptr}};
+void add_buffer_slots(std::vector<PyType_Slot> &slots) {
+  slots.push_back({Py_bf_getbuffer, reinterpret_cast<void *>(get_buffer)});
+  slots.push_back({Py_bf_releasebuffer, reinterpret_cast<void *>(release_buffer)});
+}
 
 bool is_buffer(nb::handle object) {
   return PyObject_CheckBuffer(object.ptr()) &&

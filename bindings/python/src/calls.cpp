@@ -38,9 +38,7 @@ ShutdownTrap::~ShutdownTrap() {
 }
 
 PyObject *allocate_instance(nb::handle type) noexcept {
-  PyObject *object = nullptr;
-  as_status([&] { object = nb::inst_alloc(type).release().ptr(); });
-  return object;
+  return as_result([&] { return nb::inst_alloc(type); });
 }
 
 void drop_reference(void *object) {

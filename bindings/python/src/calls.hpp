@@ -85,12 +85,26 @@ int as_status(const Body &body) noexcept {
     return 0;
   } catch (nb::python_error &error) {
     error.restore();
+  } catch (const nb::builtin_exception &error) {
+    const nb::exception_type type = error.type();
+    PyErr_SetString(type == nb::exception_type::value_error   ? PyExc_ValueError
+                    : type == nb::exception_type::index_error ? PyExc_IndexError
+                                                              : PyExc_TypeError,
+                    error.what());
   } catch (const std::bad_alloc &) {
     PyErr_NoMemory();
   } catch (const std::exception &error) {
     PyErr_SetString(PyExc_TypeError, error.what());
   }
   return -1;
+}
+
+/// The same for C code that wants a new reference, or null.
+template <class Body>
+PyObject *as_result(const Body &body) noexcept {
+  PyObject *result = nullptr;
+  as_status([&] { result = body().release().ptr(); });
+  return result;
 }
 
 /// Takes over what Python's C API has returned, which is null if it has raised.

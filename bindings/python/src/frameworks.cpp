@@ -34,6 +34,7 @@ private:
 };
 
 Global numpy_array("numpy", "ndarray");
+Global numpy_scalar("numpy", "generic");
 Global torch_tensor("torch", "Tensor");
 Global torch_device("torch", "device");
 Global torch_hip("torch.version", "hip");
@@ -79,6 +80,8 @@ void *current_in_cupy(int32_t gpu) {
 bool has_framework() { return torch_tensor.get().is_valid() || cupy_array.get().is_valid(); }
 
 bool is_plain_numpy(nb::handle array) { return array.type().is(numpy_array.get()); }
+
+bool is_numpy_scalar(nb::handle value) { return numpy_scalar.is_type_of(value); }
 
 bool is_torch_tensor(nb::handle array) { return torch_tensor.is_type_of(array); }
 

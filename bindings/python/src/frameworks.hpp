@@ -18,6 +18,8 @@ bool has_framework();
 /// Whether it is a numpy.ndarray, and no subclass.
 bool is_plain_numpy(nb::handle array);
 
+bool is_numpy_scalar(nb::handle value);
+
 bool is_torch_tensor(nb::handle array);
 
 /// Whose memory an array is.

@@ -141,6 +141,11 @@ inline std::optional<davit_context_info> gpu_context(davit_place place) {
   return info.raw ? std::optional(info) : std::nullopt;
 }
 
+/// Whether work on such memory runs on a GPU.
+inline bool is_on_gpu(davit_memory memory) {
+  return memory == DAVIT_MEMORY_DEVICE || memory == DAVIT_MEMORY_MANAGED;
+}
+
 inline bool is_done(const Handle &handle) {
   int32_t done = 0;
   call(davit_query, handle, &done);

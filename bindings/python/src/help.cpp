@@ -14,14 +14,16 @@ struct Parameter {
 };
 
 constexpr auto parameters = std::to_array<Parameter>({
+    {"axis", "An integer or a tuple of them, negative from the end. If None: all axes."},
     {"contiguous", "Make the result row-major with no gaps."},
     {"copy", "Copy even if nothing has to change."},
     {"device", "\"cpu\", \"cuda:1\", \"auto\", a Device, a Context or a torch.device.\n"
                "    If None: the input's, else the innermost `with`, else the default."},
     {"dtype", "A name such as \"bfloat16\", or NumPy's or PyTorch's object for it."},
+    {"keepdims", "Keep each reduced axis, with extent 1."},
     {"memory", "\"host\", \"device\", \"pinned\" or \"managed\". If None: the device's own."},
     {"non_blocking", "Let a copy between pinned and GPU memory go on after the call."},
-    {"out", "Any library's array, to fill and return, in place of a shape."},
+    {"out", "Any library's array, to fill and return in place of a new tensor."},
     {"shape", "An integer, or a sequence of them."},
     {"shard", "(whole_shape, origin): the values that this block has in a draw of the whole."},
     {"source", "A Tensor, or an array of NumPy, PyTorch, CuPy, JAX, Numba or Arrow."},

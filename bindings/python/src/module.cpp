@@ -49,6 +49,7 @@ NB_MODULE(_native, module) {
   define_process(module);
   TensorClass tensor = define_tensor(module);
   define_views(tensor);
+  define_indexing(tensor);
   define_copies(module, tensor);
   define_values(tensor);
   define_dlpack_export(tensor);
@@ -59,6 +60,10 @@ NB_MODULE(_native, module) {
   define_imports(module);
   define_creation(module);
   define_random(module);
+  define_formulas(module);
+  define_operators(module, tensor);
+  define_arithmetic(tensor);
+  define_take(tensor);
   define_kernels(module);
   define_graphics(module);
   define_sparse(module);

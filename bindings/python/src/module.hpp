@@ -13,6 +13,7 @@ void define_process(nb::module_ &module);
 TensorClass define_tensor(nb::module_ &module);
 void define_views(TensorClass &tensor);
 void define_copies(nb::module_ &module, TensorClass &tensor);
+void define_indexing(TensorClass &tensor);
 void define_values(TensorClass &tensor);
 void define_dlpack_export(TensorClass &tensor);
 void define_dlpack_batch(nb::module_ &module);
@@ -23,6 +24,10 @@ void define_imports(nb::module_ &module);
 void define_creation(nb::module_ &module);
 void define_random(nb::module_ &module);
 void define_numpy_random(nb::module_ &module, nb::class_<Rng, Handle> &rng);
+void define_formulas(nb::module_ &module);
+void define_operators(nb::module_ &module, TensorClass &tensor);
+void define_arithmetic(TensorClass &tensor);
+void define_take(TensorClass &tensor);
 void define_kernels(nb::module_ &module);
 void define_graphics(nb::module_ &module);
 void define_sparse(nb::module_ &module);
@@ -31,8 +36,9 @@ void define_transfers(nb::module_ &module);
 /// A docstring: the summary, and then a line on each of these common parameters.
 const char *help(const char *summary, std::initializer_list<std::string_view> names);
 
-/// The buffer protocol, which a class must have from its start.
-extern const PyType_Slot buffer_slots[];
+/// The buffer protocol and the operators, which a class must have from its start.
+void add_buffer_slots(std::vector<PyType_Slot> &slots);
+void add_operator_slots(std::vector<PyType_Slot> &slots);
 
 /// `with` on a device or context pushes it.
 template <class Class>

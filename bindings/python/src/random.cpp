@@ -39,7 +39,7 @@ public:
       throw nb::type_error(out.is_none()
                                ? "a draw needs either a shape or out; for one value the shape is ()"
                                : "a draw takes either a shape or out, and not both");
-    if (!shard.is_none()) read_shard(shard);
+    if (!shard.is_none()) shard_.emplace(shard);
     if (out.is_none()) {
       const Dims extents("shape", shape);
       result_ = nb::cast(make<Tensor>(davit_tensor_create, rng, DAVIT_MEMORY_DEFAULT,
@@ -58,26 +58,18 @@ public:
 
   template <class Function, class... Parameters>
   nb::object run(Function function, Parameters... parameters) {
-    davit_shard shard{};
-    if (whole_) shard = {sizeof shard, whole_->data(), origin_->data(), whole_->rank()};
-    call(function, rng_, tensor_, parameters..., whole_ ? &shard : nullptr, work_.stream(tensor_));
+    call(function, rng_, tensor_, parameters..., shard_ ? shard_->get() : nullptr,
+         work_.stream(tensor_));
     work_.finish();
     return result_;
   }
 
 private:
-  void read_shard(handle shard) {
-    if (!PySequence_Check(shard.ptr()) || nb::len(shard) != 2)
-      refuse_type("shard", "a pair of the whole shape and the block's origin", shard);
-    whole_.emplace("the shard's whole shape", shard[nb::int_(0)]);
-    origin_.emplace("the shard's origin", shard[nb::int_(1)]).require_rank_of(*whole_);
-  }
-
   davit_rng rng_;
   Work work_;
   nb::object result_;
   davit_tensor tensor_ = 0;
-  std::optional<Dims> whole_, origin_;
+  std::optional<Shard> shard_;
 };
 
 nb::object bits(const Rng &rng, handle shape, handle dtype, handle out, handle shard,

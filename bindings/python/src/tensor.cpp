@@ -45,12 +45,17 @@ void define_borrow(nb::module_ &module) {
 
 TensorClass define_tensor(nb::module_ &module) {
   define_borrow(module);
+  std::vector<PyType_Slot> slots;
+  add_buffer_slots(slots);
+  add_operator_slots(slots);
+  slots.push_back({0, nullptr});
   TensorClass tensor(
       module, "Tensor",
       "A typed, strided view of a shared storage, on the CPU or a GPU.\n\n"
       "Make one with empty, zeros, full, asarray or an Rng. Other libraries take it\n"
-      "with no copy: numpy.asarray(t), torch.from_dlpack(t), cupy.asarray(t).",
-      nb::is_weak_referenceable(), nb::type_slots(buffer_slots));
+      "with no copy: numpy.asarray(t), torch.from_dlpack(t), cupy.asarray(t).\n"
+      "Each operator runs one formula and gives a new tensor; davit.evaluate fuses many.",
+      nb::is_weak_referenceable(), nb::type_slots(slots.data()));
   const auto define = [&](const char *name, auto get, const char *text) {
     tensor.def_prop_ro(name, [get](const Tensor &self) { return get(info_of(self)); }, text);
   };

@@ -129,17 +129,11 @@ nb::object to_list(Self self) {
   return nest(elements, std::span(info.shape, info.rank));
 }
 
-/// Python's default would say False of equal values.
-nb::object equals(Self self, nb::handle other) {
-  if (self.is(other)) return nb::bool_(true);
-  const bool is_number =
-      PyLong_Check(other.ptr()) || PyFloat_Check(other.ptr()) || PyComplex_Check(other.ptr());
-  if (is_number && summary_of(to_place(self)).element_count == 1)
-    return nb::bool_(item(self).equal(other));
-  if (is_number || PyList_Check(other.ptr()) || nb::isinstance<Tensor>(other))
-    throw nb::type_error("a tensor does not compare its values; use tolist() or NumPy for that, "
-                         "and `is` to tell tensors apart");
-  return nb::borrow(Py_NotImplemented);
+nb::object as_index(Self self) {
+  const davit_tensor_info info = summary_of(to_place(self));
+  if (info.rank != 0 || !is_integer(info.dtype))
+    throw nb::type_error("only a tensor of an integer type and no axes can stand for an integer");
+  return item(self);
 }
 
 nb::tuple pickled(Self self) {
@@ -176,7 +170,13 @@ void define_values(TensorClass &tensor) {
       .def("__int__", [](Self self) { return nb::int_(nb::handle(item(self))); })
       .def("__complex__", [](Self self) { return nb::handle(&PyComplex_Type)(item(self)); })
       .def("__bool__", [](Self self) { return is_true(item(self)); })
-      .def("__eq__", equals, "other"_a.none())
+      .def("__index__", as_index)
+      .def(
+          "__round__",
+          [](Self self, nb::handle digits) {
+            return nb::module_::import_("builtins").attr("round")(item(self), digits);
+          },
+          optional("ndigits"))
       .def(
           "__format__",
           [](Self self, const nb::str &style) {
@@ -193,7 +193,6 @@ void define_values(TensorClass &tensor) {
            })
       .def("__setstate__", unpickle)
       .def("__repr__", [](Self self) { return helper("davit._printing", "show")(self); });
-  tensor.attr("__hash__") = nb::handle(&PyBaseObject_Type).attr("__hash__");
 }
 
 } // namespace davit::python

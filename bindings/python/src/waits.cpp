@@ -56,10 +56,6 @@ void poll_context(davit_place place) {
     poll_until_done(fence);
 }
 
-bool is_on_gpu(davit_memory memory) {
-  return memory == DAVIT_MEMORY_DEVICE || memory == DAVIT_MEMORY_MANAGED;
-}
-
 } // namespace
 
 void note_main_thread() {

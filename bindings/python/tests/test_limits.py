@@ -49,6 +49,8 @@ print(tensor.fill_(1).tolist())
         "davit.Rng(1, device='cpu')",
         "davit.Rng(1, device='cpu').normal(1 << 19)",
         "davit.counts()",
+        "tensor + 1",
+        "davit.Formula('x + 1')",
         "davit.asarray(bytearray(8))",
         "davit.from_dlpack_batch([tensor, tensor])",
     ],
@@ -67,6 +69,8 @@ for call in (
     lambda: davit.to_batch([tensor, bytearray(2)], "cpu"),
     lambda: (davit.devices("cpu"), davit.Stream("cpu"), rng.normal((2, 2)), rng.save()),
     lambda: (tensor.__getstate__(), rng.__getstate__(), davit.from_dlpack(tensor.__dlpack__())),
+    lambda: (davit.Formula("x, -x")({"x": tensor}), davit.Formula("x").describe(x=1, device="cpu")),
+    lambda: (divmod(tensor, 2), tensor.sum((0, 1)), tensor[b"\\1", b"\\0"], tensor.round(1)),
 ):
     call()
     for count in range(250):

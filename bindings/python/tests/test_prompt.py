@@ -84,16 +84,6 @@ def test_one_element_is_formatted_as_a_number():
     assert (f"{tensor[0]:.1%}", f"{tensor}") == ("12.5%", repr(tensor))
 
 
-def test_equality_is_of_values_or_refused():
-    tensor = davit.asarray([2**60 + 1, 3], device="cpu")
-    assert (tensor[1] == 3, tensor[0] == 2**60, tensor[1] != 3.0) == (True, False, False)
-    assert {tensor: 1}[tensor] == 1
-    assert tensor not in (None, "text")
-    for other in (3, tensor[:], [1, 3]):
-        with pytest.raises(TypeError, match="compare"):
-            _ = tensor == other
-
-
 @pytest.mark.parametrize("dtype", [*DTYPES, "bfloat16"])
 def test_a_pickle_holds_the_values_of_the_view(dtype, device):
     whole = davit.asarray(np.arange(4000).reshape(40, 100), dtype, device)

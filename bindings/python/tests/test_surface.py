@@ -2,6 +2,7 @@
 
 import ast
 import re
+import types
 from pathlib import Path
 
 import davit
@@ -45,10 +46,13 @@ def test_the_parameters_agree():
             if not isinstance(node, ast.FunctionDef) or is_property:
                 continue
             # A slot has no signature of its own.
-            if name == "__buffer__":
+            if name in ("__buffer__", "__new__") or isinstance(
+                getattr(scope, name), types.WrapperDescriptorType
+            ):
                 continue
             arguments = node.args
-            expected = [argument.arg for argument in arguments.args if argument.arg != "self"]
+            positional = [*arguments.posonlyargs, *arguments.args]
+            expected = [argument.arg for argument in positional if argument.arg != "self"]
             if arguments.kwonlyargs and not arguments.vararg:
                 expected.append("*")
             expected += [argument.arg for argument in arguments.kwonlyargs]

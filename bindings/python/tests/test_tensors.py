@@ -180,8 +180,8 @@ def test_a_borrow_lends_the_address_until_it_ends(device):
         (lambda t: t.write_(b"short"), ValueError, "24"),
         (lambda t: t[0, 0, 0], IndexError, "names 3 axes"),
         (lambda t: t[..., ...], IndexError, "only one"),
-        (lambda t: t[True], TypeError, "not bool"),
-        (lambda t: t[[0, 1]], TypeError, "not list"),
+        (lambda t: t[True], TypeError, "not a mask"),
+        (lambda t: t[0.5], TypeError, "not float"),
         (lambda t: t[::0], ValueError, "zero"),
         (lambda t: t.permute((0, 2**32 + 1)), IndexError, "ax"),
         (lambda t: t.as_strided((2, 2), (1,)), ValueError, "strides has 1 axes"),
@@ -224,8 +224,6 @@ def test_python_idioms_are_right_or_refused():
     assert davit.full(1, tensor[0], "int64", "cpu").item() == 2**60 + 1
     with pytest.raises(TypeError, match="no axes"):
         list(tensor[0])
-    with pytest.raises(TypeError, match="compare"):
-        _ = 3 in tensor
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])

@@ -55,12 +55,52 @@ def test_a_call_on_davits_own_tensors_runs_there(current, foreign):
         lambda t: t.to("cpu"),
         lambda t: davit.to_batch([np.ones(1), t], "cpu")[1],
         lambda t: davit.asarray(t, copy=True),
+        lambda t: t * 1,
+        lambda t: np.zeros(64, "uint8") + t,
+        lambda t: t[range(64)],
+        lambda t: t[None].max(0),
+        lambda t: davit.evaluate("x + 0", x=Array(t)),
+        lambda t: davit.evaluate("x + 0", x=Array(t), stream=davit.Stream(GPU)),
+        lambda t: davit.evaluate("x + 0", x=t, device="cpu"),
+        lambda t: davit.evaluate("x + 0", x=t, out=np.zeros(64, "uint8")),
     ],
 )
 def test_a_read_follows_the_frameworks_write(read, current, foreign):
     tensor, _source = late_on(foreign.raw)
     current.ptr = foreign.raw
     assert read(tensor).tobytes() == DATA
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda t: t.__iadd__(np.frombuffer(DATA, "uint8")),
+        lambda t: davit.evaluate("index(0)", out=t),
+        lambda t: davit.evaluate("index(0)", out=t, device="cpu"),
+        lambda t: t.copy_(davit.evaluate("uint8(index(0))", shape=64, device=GPU)),
+    ],
+)
+def test_a_formula_runs_there(write, current, foreign):
+    tensor, seen = on_gpu(bytes(64)), on_gpu(bytes(64))
+    # Loading its kernel would wait for the stream that is held up.
+    write(on_gpu())
+    davit.synchronize()
+    driver.delay(1)
+    current.ptr = foreign.raw
+    write(tensor)
+    driver.copy(seen.address, tensor.address, 64, foreign.raw)
+    assert seen.tobytes() == DATA
+
+
+def test_the_owner_of_an_out_waits_for_the_formulas_stream(current, foreign):
+    own, tensor, seen = davit.Stream(GPU), on_gpu(bytes(64)), on_gpu(bytes(64))
+    davit.evaluate("index(0)", out=on_gpu()).synchronize()
+    driver.delay(own.raw)
+    current.ptr = foreign.raw
+    array = davit.evaluate("index(0)", out=Array(tensor), stream=own)
+    driver.copy(seen.address, tensor.address, 64, foreign.raw)
+    assert (type(array), seen.tobytes(stream=foreign)) == (Array, DATA)
+    davit.synchronize()
 
 
 @pytest.mark.parametrize("readonly", [False, True])

@@ -29,6 +29,9 @@ WAITS = {
     "copy": lambda tensor, stream: davit.empty_like(tensor, device="cpu").copy_(tensor),
     "batch": lambda tensor, stream: davit.to_batch([tensor], "cpu"),
     "dlpack": lambda tensor, stream: np.from_dlpack(tensor, device="cpu"),
+    "formula": lambda tensor, stream: davit.evaluate("x", x=tensor, device="cpu"),
+    "formula_out": lambda tensor, stream: davit.evaluate("x + 1", x=tensor, out=np.ones(len(DATA))),
+    "gather": lambda tensor, stream: tensor[[3, 1]],
     "trim": lambda tensor, stream: davit.trim(),
 }
 
