@@ -138,7 +138,6 @@ uint64_t Graph::decide(NodeId id) {
 }
 
 ShapeId Graph::shape_id(const Dims &codes) {
-  shapes_.reserve(shapes_.size() + 1);
   const auto [entry, is_new] = shape_ids_.emplace(codes, static_cast<ShapeId>(shapes_.size()));
   if (is_new) shapes_.push_back(&entry->first);
   return entry->second;

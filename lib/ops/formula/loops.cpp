@@ -24,6 +24,7 @@ uint64_t count_turns(int32_t /*detail*/, const Words &inputs) {
 
 } // namespace
 
+// lower() recurses, so its steps keep their own frames.
 class LoopLowering {
 public:
   LoopLowering(Lowering &lowering, size_t index)
@@ -60,7 +61,7 @@ private:
     Value carry;
   };
 
-  void read_range() {
+  [[gnu::noinline]] void read_range() {
     lowering_.place_ = statement_.place;
     std::array<NodeId, 3> range{graph_.integer(i64, 0), no_node, graph_.integer(i64, 1)};
     size_t place = statement_.values.size() == 1 ? 1 : 0;
@@ -78,7 +79,7 @@ private:
     lowering_.turns_ = graph_.apply(Op::multiply, outer, count_);
   }
 
-  void read_variables() {
+  [[gnu::noinline]] void read_variables() {
     const Syntax &syntax = lowering_.formula.syntax;
     for (const NameId name : statement_.assigned) earlier_.push_back(lowering_.bindings_[name]);
     for (const NameId name : statement_.carried) {
@@ -104,7 +105,7 @@ private:
                        .shape = shape});
   }
 
-  void start_trial() {
+  [[gnu::noinline]] void start_trial() {
     id_ = lowering_.loop_ = static_cast<LoopId>(graph_.loops.size());
     const int depth = parent_ != no_loop ? graph_.loops[parent_].depth + 1 : 0;
     graph_.loops.push_back({parent_, depth, count_});
@@ -121,7 +122,7 @@ private:
     lowering_.positions.start_turn(outside_, each_turn_, turn);
   }
 
-  bool settle() {
+  [[gnu::noinline]] bool settle() {
     lowering_.place_ = statement_.place;
     bool is_settled = lowering_.positions.matches(each_turn_);
     each_turn_ = lowering_.positions.cursors;
@@ -141,7 +142,7 @@ private:
     return is_settled;
   }
 
-  void skip() {
+  [[gnu::noinline]] void skip() {
     restore_variables();
     for (const Carried &one : carried_)
       lowering_.bindings_[one.name] = {graph_[one.carry.node].inputs[0], one.carry.type,
@@ -149,7 +150,7 @@ private:
     lowering_.positions.cursors = outside_;
   }
 
-  void finish() {
+  [[gnu::noinline]] void finish() {
     std::map<NodeId, NodeId> carries;
     for (const Carried &one : carried_) {
       Value &value = lowering_.bindings_[one.name];
@@ -202,7 +203,6 @@ private:
   NodeId count_ = no_node;
 };
 
-// On the heap, as this recurses.
 void Lowering::lower_loop(size_t statement) {
   std::make_unique<LoopLowering>(*this, statement)->lower();
 }

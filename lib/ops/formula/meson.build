@@ -16,6 +16,7 @@ davit_sources += files(
   'loops.cpp',
   'lowering.cpp',
   'names.cpp',
+  'outline.cpp',
   'overlaps.cpp',
   'parser.cpp',
   'pass_writer.cpp',

@@ -122,6 +122,14 @@ Value mean(const Invocation &call) {
   return over.result(call.graph.convert(over.mean(), to), to);
 }
 
+// Far out, the square of an f64 mean's own rounding error would overflow. Deviations from such a
+// mean are 0 or huge, so scaling them down by a power of two is exact.
+NodeId scale_for(Graph &graph, NodeId mean) {
+  const auto number = [&](double value) { return graph.number(ValueType::f64, value); };
+  const NodeId is_far_out = graph.apply(Op::less, number(0x1p450), graph.apply(Op::abs, mean));
+  return graph.apply(Op::select, is_far_out, number(0x1p-560), number(1));
+}
+
 // The deviations are from a rounded mean, so their own sum is not quite 0, and corrects for that.
 Value spread(const Invocation &call) {
   Graph &graph = call.graph;
@@ -130,7 +138,12 @@ Value spread(const Invocation &call) {
   if (!graph.is_known(ddof.node)) refuse("ddof must follow from numbers alone");
   const Scalar to = over.float_type();
   const NodeId centre = graph.convert(over.mean(true), widened(to));
-  const NodeId deviation = graph.apply(Op::subtract, over.float_terms(), centre);
+  const NodeId scale = to == f64 ? scale_for(graph, centre) : no_node;
+  const NodeId deviation =
+      scale == no_node
+          ? graph.apply(Op::subtract, over.float_terms(), centre)
+          : graph.apply(Op::fma, over.float_terms(), scale,
+                        graph.apply(Op::negate, graph.apply(Op::multiply, centre, scale)));
   const NodeId total = over.reduce(Reducer::exact_sum, deviation, ValueType::f64);
   const NodeId squares = over.reduce(
       Reducer::exact_sum, graph.apply(Op::multiply, deviation, deviation), ValueType::f64);
@@ -144,7 +157,14 @@ Value spread(const Invocation &call) {
   const NodeId count = over.count();
   const NodeId freedom = graph.apply(Op::subtract, count, graph.convert(ddof.node, f64));
   node = graph.apply(Op::divide, node, graph.apply(Op::maximum, freedom, zero));
-  if (call.detail<bool>()) node = graph.apply(Op::sqrt, node);
+  const bool is_root = call.detail<bool>();
+  if (is_root) node = graph.apply(Op::sqrt, node);
+  if (scale != no_node) {
+    // The same scale, in the result's shape.
+    const NodeId divisor = scale_for(graph, over.mean());
+    node = graph.apply(Op::divide, node, divisor);
+    if (!is_root) node = graph.apply(Op::divide, node, divisor);
+  }
   return over.result(graph.convert(node, to), to);
 }
 

@@ -19,18 +19,18 @@ bool is_exact(const Node &reduction) {
 
 class Scheduler {
 public:
-  explicit Scheduler(const Graph &graph) : graph_(graph), facts_(graph.size()) {
+  Scheduler(const Graph &graph, std::span<const Store> results)
+      : graph_(graph), outline_(graph, results), facts_(graph.size()) {
     schedule_.origins.resize(graph.size());
-    schedule_.is_on_host.resize(graph.loops.size());
+    schedule_.is_on_host = outline_.is_on_host;
   }
 
   Schedule schedule(std::span<const Store> results) && {
-    find_nodes(results);
-    for (const NodeId id : nodes_) study(id);
+    for (const NodeId id : outline_.nodes) study(id);
     for (const Store &store : results) add_last_store(no_loop, store);
-    for (const NodeId id : nodes_)
+    for (const NodeId id : outline_.nodes)
       if (graph_[id].kind == NodeKind::carry) add_carry(id);
-    for (size_t place = nodes_.size(); place-- > 0;) decide(nodes_[place]);
+    for (size_t place = outline_.nodes.size(); place-- > 0;) decide(outline_.nodes[place]);
     add_to_order(no_loop);
     return std::move(schedule_);
   }
@@ -43,85 +43,28 @@ private:
     int cost = 0;
     // That needs nothing that a finish lacks.
     bool is_plain = true;
-    // The last reduction of its own depth that it waits for, and whether it is in that one's
-    // finish.
+    // The last reduction of its own depth that it waits for.
     JobId latest = no_job;
+    // In that one's.
     bool is_in_finish = false;
     JobId user = no_job;
     // Some of its elements would be computed more than once.
     bool is_repeated = false;
   };
 
-  // The outermost loop that a pass runs around a node of this loop.
-  LoopId loop_in_pass(LoopId loop) const {
-    LoopId outermost = no_loop;
-    for (; loop != no_loop && !schedule_.is_on_host[loop]; loop = graph_.loops[loop].outer)
-      outermost = loop;
-    return outermost;
-  }
-
-  bool ends_loop_in_pass(const Node &node) const {
-    return node.kind == NodeKind::after_loop && !schedule_.is_on_host[node.slot];
-  }
-
-  // Keeps those that the results need. A loop within a pass stands for all that is inside it.
-  void find_nodes(std::span<const Store> results) {
-    std::vector<bool> is_seen(graph_.size());
-    std::vector<NodeId> live;
-    const auto add = [&](NodeId id) {
-      if (graph_[id].stage == Stage::pass && !is_seen[id]) live.push_back(id);
-      is_seen[id] = true;
-    };
-    for (const Store &store : results) add(store.node);
-    for (size_t place = 0; place < live.size(); ++place) for_each_need(graph_, live[place], add);
-    std::ranges::sort(live);
-
-    for (const NodeId id : live)
-      if (graph_[id].kind == NodeKind::reduction)
-        for (LoopId loop = graph_[id].loop; loop != no_loop; loop = graph_.loops[loop].outer)
-          schedule_.is_on_host[loop] = true;
-    for (const NodeId id : live) {
-      const LoopId loop = loop_in_pass(graph_[id].loop);
-      if (loop == no_loop) {
-        nodes_.push_back(id);
-        if (ends_loop_in_pass(graph_[id])) loop_results_[graph_[id].slot].push_back(id);
-        continue;
-      }
-      for_each_need(graph_, id, [&](NodeId input) {
-        if (loop_in_pass(graph_[input].loop) == no_loop) loop_inputs_[loop].push_back(input);
-      });
-    }
-  }
-
-  // Those that a pass must have in order to compute it.
-  std::vector<NodeId> inputs_of(NodeId id) {
-    const Node &node = graph_[id];
-    std::vector<NodeId> inputs;
-    if (ends_loop_in_pass(node))
-      inputs = loop_inputs_[node.slot];
-    else if (node.kind != NodeKind::carry && node.kind != NodeKind::after_loop)
-      inputs.assign(node.inputs.begin(), node.inputs.end());
-    std::erase_if(inputs, [&](NodeId input) {
-      return input == no_node || graph_[input].stage != Stage::pass;
-    });
-    std::ranges::sort(inputs);
-    inputs.erase(std::ranges::unique(inputs).begin(), inputs.end());
-    return inputs;
-  }
-
   void study(NodeId id) {
     const Node &node = graph_[id];
     Facts &own = facts_[id];
     own.scope = node.loop;
     const bool draws = node.kind == NodeKind::operation && is_draw(node.op);
-    own.cost = ends_loop_in_pass(node)          ? costly
+    own.cost = outline_.ends_loop_in_pass(node) ? costly
                : draws || node.is(Op::function) ? cost_of_function
                                                 : 1;
-    own.is_plain = !draws && !ends_loop_in_pass(node) && node.kind != NodeKind::checked &&
+    own.is_plain = !draws && !outline_.ends_loop_in_pass(node) && node.kind != NodeKind::checked &&
                    !(node.is(Op::load) && node.inputs[0] != no_node);
     total_cost_ = std::min(total_cost_ + own.cost, costly);
 
-    const std::vector<NodeId> inputs = inputs_of(id);
+    const std::vector<NodeId> inputs = outline_.inputs_of(id);
     for (const NodeId input : inputs) {
       const Facts &other = facts_[input];
       if (other.scope == own.scope) own.depth = std::max(own.depth, other.depth);
@@ -132,7 +75,7 @@ private:
     }
     if (node.kind == NodeKind::reduction)
       add_reduction(id);
-    else if (node.kind == NodeKind::after_loop && !ends_loop_in_pass(node))
+    else if (node.kind == NodeKind::after_loop && !outline_.ends_loop_in_pass(node))
       own.depth = schedule_.jobs[job_of_loop(node.slot)].depth;
     else
       try_finish(id, inputs);
@@ -273,10 +216,10 @@ private:
     const Node &node = graph_[id];
     const Facts &own = facts_[id];
     Origin &origin = schedule_.origins[id];
-    if (node.kind == NodeKind::after_loop && !ends_loop_in_pass(node))
+    if (node.kind == NodeKind::after_loop && !outline_.ends_loop_in_pass(node))
       origin.temporary = schedule_.origins[node.inputs[0]].temporary;
-    if (ends_loop_in_pass(node) && id == loop_results_[node.slot].back())
-      share_among_results(loop_results_[node.slot]);
+    if (outline_.ends_loop_in_pass(node) && id == outline_.results_of(node.slot).back())
+      share_among_results(outline_.results_of(node.slot));
     if (own.user == no_job) return;
 
     if (!own.is_in_finish && own.cost >= costly && own.is_repeated)
@@ -286,7 +229,7 @@ private:
       schedule_.jobs[origin.job].stores.push_back(
           {id, schedule_.view_of(origin.temporary, OperandRole::written), node.shape});
     }
-    for (const NodeId input : inputs_of(id))
+    for (const NodeId input : outline_.inputs_of(id))
       add_user(input, origin.job != no_job ? origin.job : own.user);
   }
 
@@ -310,13 +253,10 @@ private:
   }
 
   const Graph &graph_;
+  const Outline outline_;
   Schedule schedule_;
-  // In order. All are in no loop, or directly in one on the host.
-  std::vector<NodeId> nodes_;
   std::vector<Facts> facts_;
   int total_cost_ = 0;
-  std::map<LoopId, std::vector<NodeId>> loop_inputs_;
-  std::map<LoopId, std::vector<NodeId>> loop_results_;
   std::map<LoopId, JobId> loop_jobs_;
   std::map<LoopId, int> deepest_;
   std::map<std::tuple<LoopId, int, Phase, ShapeId, uint64_t>, std::vector<JobId>> jobs_;
@@ -326,7 +266,7 @@ private:
 } // namespace
 
 Schedule schedule_of(const Graph &graph, std::span<const Store> results) {
-  return Scheduler(graph).schedule(results);
+  return Scheduler(graph, results).schedule(results);
 }
 
 } // namespace davit::formula

@@ -8,6 +8,7 @@
 // its own, and what it carries lies in temporaries. To its scope it is one more step in depth.
 #pragma once
 
+#include "ops/formula/outline.hpp"
 #include "ops/formula/program.hpp"
 
 namespace davit::formula {
@@ -65,16 +66,6 @@ Schedule schedule_of(const Graph &graph, std::span<const Store> results);
 // Whether two nodes of one job differ at most in keeping their axes.
 inline bool is_same_reduction(const Node &one, const Node &other) {
   return one.slot == other.slot && one.inputs == other.inputs;
-}
-
-// Visits all that a node's value depends on directly, which for a carry includes the next turn's.
-void for_each_need(const Graph &graph, NodeId id, const auto &visit) {
-  const Node &node = graph[id];
-  for (const NodeId input : node.inputs)
-    if (input != no_node) visit(input);
-  if (node.kind != NodeKind::carry) return;
-  visit(graph.loops[node.slot].carries.at(id));
-  visit(graph.loops[node.slot].count);
 }
 
 } // namespace davit::formula

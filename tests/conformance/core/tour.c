@@ -102,6 +102,23 @@ static void visit_random(davit_tensor tensor, davit_stream stream) {
   STEP(davit_release(rng));
 }
 
+static void visit_formulas(davit_tensor tensor, davit_stream stream) {
+  const davit_operand x = {sizeof x, "x", DAVIT_OPERAND_HANDLE, .handle = tensor};
+  const davit_formula_call call = {sizeof call, &x, 1, .stream = stream};
+  davit_tensor_info info = {.struct_size = sizeof info};
+  davit_formula formula = 0;
+  davit_tensor results[2] = {0};
+  davit_tensor taken = 0;
+  REFUSED(davit_formula_create("1e999", &formula), DAVIT_ERROR_INVALID_ARGUMENT);
+  STEP(davit_formula_create("mean(x * exp(0.1 / 0)), argmax(x)", &formula));
+  STEP(davit_formula_describe(formula, &call, 0, &info));
+  STEP(davit_formula_run(formula, &call, results, 2));
+  STEP(davit_release(formula));
+  STEP(davit_tensor_take(tensor, results[1], 0, 0, stream, &taken));
+  STEP(davit_release(taken));
+  for (int i = 0; i < COUNT_OF(results); ++i) STEP(davit_release(results[i]));
+}
+
 static void visit_exchange(davit_tensor tensor, davit_stream stream) {
   DLManagedTensorVersioned *versioned = NULL;
   DLManagedTensor *legacy = NULL;
@@ -129,6 +146,7 @@ static void visit_memory(davit_context context, davit_memory memory, davit_strea
   STEP(davit_tensor_create(context, memory, DAVIT_UINT32, shape, 1, stream, &tensor));
   visit_copies(tensor, stream);
   visit_random(tensor, stream);
+  visit_formulas(tensor, stream);
   visit_exchange(tensor, stream);
   STEP(davit_memory_get_stats(tensor, memory, &stats));
   STEP(davit_release(tensor));

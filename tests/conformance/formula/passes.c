@@ -29,6 +29,18 @@ TEST_EACH_DEVICE(more_sums_than_one_pass_holds_are_split) {
   for (int i = 0; i < COUNT_OF(expected); ++i) assert_values(results[i], double, expected[i]);
 }
 
+TEST_EACH_DEVICE(huge_values_have_a_spread_too) {
+  /* Three times this rounds, so the mean is a last place off, and that squared is beyond f64. */
+  const double huge = 0x1.999999999999ap+900;
+  const davit_tensor x =
+      reshaped(VECTOR(on->device, FLOAT64, double, huge, huge, huge, 0, 0x1p700, 0x1p701, 1, 2, 3),
+               SHAPE(3, 3));
+  const davit_tensor *results =
+      results_of("var(x, axis=1, ddof=1), std(x, axis=1, ddof=1)", CALL(WITH(HANDLE_AS("x", x))));
+  assert_values(results[0], double, 0, INFINITY, 1);
+  assert_values(results[1], double, 0, 0x1p700, 1);
+}
+
 TEST_EACH_DEVICE(nothing_reduces_to_its_identity) {
   const davit_tensor x = empty_of(on->device, DAVIT_FLOAT32, SHAPE(2, 0));
   const davit_tensor *results =
