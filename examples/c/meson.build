@@ -4,3 +4,4 @@ option_pricer_c = executable(
   'option_pricer.c',
   dependencies: [davit_dep, cc.find_library('m', required: false)],
 )
+formulas_c = executable('formulas', 'formulas.c', dependencies: davit_dep)

@@ -41,3 +41,20 @@ foreach name, modules : formula_tests
     )
   endforeach
 endforeach
+
+if get_option('examples')
+  env = formula_runs['']['env']
+  env.set('DAVIT_FORMULAS_C', formulas_c.full_path())
+  needs = [davit_python, formulas_c]
+  if mpi_dep.found()
+    env.set('DAVIT_MPI_PRICE', mpi_price.full_path())
+    needs += mpi_price
+  endif
+  test(
+    'formulas-examples',
+    python,
+    args: [pytest_tap, files('test_examples.py')],
+    suite: ['formulas', 'examples'],
+    kwargs: pytest_options + {'env': env, 'depends': needs},
+  )
+endif

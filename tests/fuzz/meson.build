@@ -9,6 +9,7 @@ fuzzer = executable(
   'cuda_array.cpp',
   'device_text.cpp',
   'dlpack.cpp',
+  'formula.cpp',
   'input.cpp',
   'saved_generator.cpp',
   'targets.cpp',

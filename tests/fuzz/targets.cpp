@@ -21,6 +21,7 @@ constexpr Target targets[] = {
     {"--arrow-table", fuzz::arrow_table},
     {"--saved-generator", fuzz::saved_generator},
     {"--device-text", fuzz::device_text},
+    {"--formula", fuzz::formula},
 };
 
 const Target *chosen = nullptr;

@@ -13,5 +13,6 @@ bool arrow_metadata(Input &input);
 bool arrow_table(Input &input);
 bool saved_generator(Input &input);
 bool device_text(Input &input);
+bool formula(Input &input);
 
 } // namespace fuzz

@@ -8,6 +8,7 @@ failures = executable(
   'allocator.cpp',
   'exchanges.c',
   'failures.c',
+  'formulas.c',
   'kernels.c',
   'scenarios.c',
   'steps.c',

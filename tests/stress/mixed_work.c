@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum { MOST_THREADS = 16, SLOTS = 8, WORDS = 64 };
-typedef enum kind { CONTEXT, STREAM, EVENT, TENSOR, RNG, KINDS } kind;
+typedef enum kind { CONTEXT, STREAM, EVENT, TENSOR, RNG, FORMULA, KINDS } kind;
 
 /* A tensor is shared once it is filled with one word, and is only read from then on. */
 static _Atomic davit_handle shared[KINDS][SLOTS];
@@ -171,6 +171,25 @@ static void draw(void) {
   CALL(davit_tensor_free(made));
 }
 
+/* Each gives back the words of x. They are few, since each is compiled again for each context. */
+static void compute(void) {
+  static const char *const texts[] = {"x * 3 - x - x", "uint32(mean(x)) + uint32(uniform(rng))",
+                                      "x[x % 64] + 0 * bits(rng)"};
+  davit_handle made = 0;
+  davit_formula_info info = {.struct_size = sizeof info};
+  if (below(4) == 0 && CALL(davit_formula_create(texts[below(COUNT_OF(texts))], &made)))
+    share(FORMULA, made);
+  const davit_formula formula = any(FORMULA);
+  const davit_operand operands[] = {
+      {sizeof *operands, "x", DAVIT_OPERAND_HANDLE, .handle = any(TENSOR)},
+      {sizeof *operands, "rng", DAVIT_OPERAND_HANDLE, .handle = any(RNG)}};
+  if (!operands[0].handle || !operands[1].handle || !CALL(davit_formula_get_info(formula, &info)))
+    return;
+  const davit_formula_call call = {sizeof call, operands, info.argument_count,
+                                   .stream = any_stream()};
+  if (CALL(davit_formula_run(formula, &call, &made, 1))) share(TENSOR, made);
+}
+
 static void use_streams(void) {
   davit_handle made = 0;
   int32_t done = 0;
@@ -243,9 +262,9 @@ static void manage(void) {
 
 static void *work(void *argument) {
   static void (*const actions[])(void) = {
-      make_tensor, make_tensor, wrap_tensor,  derive_tensor,   derive_tensor,
-      read_words,  read_words,  borrow_words, exchange_tensor, draw,
-      use_streams, use_streams, take_away,    manage,          work_inside_a_push};
+      make_tensor, make_tensor,  wrap_tensor,        derive_tensor, derive_tensor, read_words,
+      read_words,  borrow_words, exchange_tensor,    draw,          use_streams,   use_streams,
+      take_away,   manage,       work_inside_a_push, compute};
   self = argument;
   while (self->calls < self->quota && !self->problem[0]) actions[below(COUNT_OF(actions))]();
   return NULL;

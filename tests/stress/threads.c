@@ -53,3 +53,56 @@ TEST_IN_FRESH_PROCESS(sixteen_threads_make_the_first_call_at_once) {
   }
   if (stand_in()) assert_int_equal(stand_in_now().primary_retains, 1);
 }
+
+typedef struct computer {
+  pthread_t thread;
+  int first;
+  int wrong;
+  davit_error *error;
+} computer;
+
+enum { TEXTS = 700, TURNS = 400 };
+static davit_rng shared_rng;
+
+/* More texts than are cached, so that some are thrown out while they are being planned and run. */
+static void *compute_sums(void *argument) {
+  computer *self = argument;
+  const int64_t count = WORDS;
+  const davit_operand rng = {sizeof rng, "rng", DAVIT_OPERAND_HANDLE, .handle = shared_rng};
+  const davit_formula_call call = {sizeof call, &rng, 1, .shape = &count, .rank = 1};
+  pthread_barrier_wait(&starting_line);
+  for (int turn = 0; turn < TURNS && !self->error; ++turn) {
+    const int term = (turn % 2 ? turn / 2 : self->first + turn) % TEXTS;
+    char text[64];
+    davit_formula formula = 0;
+    davit_tensor result = 0;
+    float total = 0;
+    snprintf(text, sizeof text, "sum(floor(uniform(rng)) + %d)", term);
+    self->error = davit_formula_create(text, &formula);
+    if (!self->error) self->error = davit_formula_run(formula, &call, &result, 1);
+    if (!self->error) self->error = davit_tensor_read(result, &total, sizeof total, 0);
+    if (!self->error) self->error = davit_release(result);
+    if (!self->error) self->error = davit_release(formula);
+    self->wrong += total != (float)(term * WORDS);
+  }
+  return NULL;
+}
+
+TEST(sixteen_threads_share_a_generator_and_the_cache_of_formulas) {
+  static computer computers[THREADS];
+  davit_rng_state state = {.struct_size = sizeof state};
+  assert_ok(davit_rng_create(cpu_device(), 1, 0, &shared_rng));
+  release_later(shared_rng);
+  pthread_barrier_init(&starting_line, NULL, THREADS);
+  for (int i = 0; i < THREADS; ++i) {
+    computers[i].first = i * 45;
+    assert_int_equal(pthread_create(&computers[i].thread, NULL, compute_sums, &computers[i]), 0);
+  }
+  for (int i = 0; i < THREADS; ++i) assert_int_equal(pthread_join(computers[i].thread, NULL), 0);
+  for (int i = 0; i < THREADS; ++i) {
+    assert_ok(computers[i].error);
+    assert_int_equal(computers[i].wrong, 0);
+  }
+  assert_ok(davit_rng_get_state(shared_rng, &state));
+  assert_int_equal(state.position, THREADS * TURNS * WORDS);
+}

@@ -136,3 +136,51 @@ static void run_the_deepest_formulas(void) {
 }
 
 TEST(formulas_fit_a_small_stack) { assert_fits_a_small_stack(run_the_deepest_formulas); }
+
+/* The result is `before` and then `after`, each `count` times, round `middle`. */
+static const char *nested(const char *before, const char *middle, const char *after, int count) {
+  char *const text = scratch((int64_t)(strlen(before) + strlen(after)) * count + 64);
+  char *end = text;
+  for (int i = 0; i < count; ++i) end = stpcpy(end, before);
+  end = stpcpy(end, middle);
+  for (int i = 0; i < count; ++i) end = stpcpy(end, after);
+  return text;
+}
+
+static davit_device computing_device;
+
+static davit_error *evaluate(const char *text) {
+  const davit_tensor rows = empty_of(computing_device, DAVIT_FLOAT32, SHAPE(37, 21));
+  write_tensor(rows, scratch(37 * 21 * sizeof(float)));
+  const davit_operand operands[] = {
+      {sizeof *operands, "x", DAVIT_OPERAND_HANDLE, .handle = permuted(rows, AXES(1, 0))},
+      {sizeof *operands, "rng", DAVIT_OPERAND_HANDLE, .handle = new_rng(computing_device)}};
+  const davit_formula_call call = {sizeof call, operands,
+                                   .operand_count = strstr(text, "rng") ? 2 : 1};
+  davit_formula formula = 0;
+  davit_tensor result = 0;
+  davit_error *error = davit_formula_create(text, &formula);
+  if (!error) error = davit_formula_run(release_later(formula), &call, &result, 1);
+  if (!error) release_later(result);
+  return error;
+}
+
+/* Each limit on nesting, chains that a recursive compiler would follow, and each kind of pass. */
+static void compute_deep_formulas(void) {
+  assert_ok(evaluate(nested("abs(1 - ", "x", ")", 256)));
+  assert_ok(evaluate(nested("-", "x", " + x", 2000)));
+  assert_ok(evaluate(nested("x = x * x + 1;", "x", "", 1000)));
+  assert_ok(evaluate(nested("for k in range(1) {", "x += sum(x + normal(rng))", "}; x = x", 8)));
+  assert_ok(evaluate(nested("for k in range(1) {", "x += uniform(rng)", "}; x = x", 8)));
+  assert_ok(evaluate("var(lgamma(x), axis=0) + mean(float64(x) ** x) + argmax(sin(x), axis=0)"));
+  assert_ok(evaluate("partial_sum(x[integers(rng, 0, 9), int32(x)], axis=1)"));
+  assert_error(evaluate(nested("(", "x", ")", 257)), DAVIT_ERROR_LIMIT, "nest");
+  assert_error(evaluate(nested("for k in range(1) {", "x = x << 1", "}; x = x", 8)),
+               DAVIT_ERROR_INVALID_ARGUMENT, "integers");
+  assert_error(evaluate("x[int32(x) + 99, 0]"), DAVIT_ERROR_OUT_OF_RANGE, "99");
+}
+
+TEST_EACH_DEVICE(deep_formulas_fit_a_small_stack) {
+  computing_device = on->device;
+  assert_fits(compute_deep_formulas, on->is_gpu ? ON_A_GPU : ON_THE_CPU);
+}
