@@ -4,26 +4,42 @@ Both libraries ask through a hook of their own. Without one, `array += tensor` w
 for a GPU's tensor, or leave the array as it was and bind its name to a new tensor.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from davit._errors import UnsupportedError
-from davit._native import Tensor, _operate
+from davit._native import Tensor, _operate, _replace_method
 
-_IN_PLACE_IN_TORCH = {
-    "add_": "add",
-    "sub_": "subtract",
-    "mul_": "multiply",
-    "div_": "divide",
-    "__idiv__": "divide",
-    "floor_divide_": "floor_divide",
-    "remainder_": "remainder",
-    "pow_": "power",
-    "__iand__": "bitwise_and",
-    "__ior__": "bitwise_or",
-    "__ixor__": "bitwise_xor",
-    "__ilshift__": "left_shift",
-    "__irshift__": "right_shift",
+# By NumPy's name: the special method, and the function that PyTorch names for it.
+_IN_PLACE = {
+    "add": ("__iadd__", "add_"),
+    "subtract": ("__isub__", "sub_"),
+    "multiply": ("__imul__", "mul_"),
+    "divide": ("__itruediv__", "div_"),
+    "floor_divide": ("__ifloordiv__", "floor_divide_"),
+    "remainder": ("__imod__", "remainder_"),
+    "power": ("__ipow__", "pow_"),
+    "bitwise_and": ("__iand__", "__iand__"),
+    "bitwise_or": ("__ior__", "__ior__"),
+    "bitwise_xor": ("__ixor__", "__ixor__"),
+    "left_shift": ("__ilshift__", "__ilshift__"),
+    "right_shift": ("__irshift__", "__irshift__"),
 }
+_IN_PLACE_IN_TORCH = {theirs: name for name, (_, theirs) in _IN_PLACE.items()}
+
+
+def _in_place_method(name: str, special: str) -> Callable[[Tensor, Any], Any]:
+    def method(self: Tensor, other: Any, /) -> Any:
+        return _operate(name, self, other, self)
+
+    method.__name__, method.__qualname__ = special, f"Tensor.{special}"
+    return method
+
+
+def define_in_place_methods() -> None:
+    """torch.compile looks these up, and recurses without end on one that is not in Python."""
+    for name, (special, _) in _IN_PLACE.items():
+        _replace_method(special, _in_place_method(name, special))
 
 
 def _suits_a_formula(value: Any) -> bool:

@@ -47,7 +47,7 @@ def test_the_parameters_agree():
                 continue
             # A slot has no signature of its own.
             if name in ("__buffer__", "__new__") or isinstance(
-                getattr(scope, name), types.WrapperDescriptorType
+                getattr(scope, name), types.WrapperDescriptorType | types.FunctionType
             ):
                 continue
             arguments = node.args
