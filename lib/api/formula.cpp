@@ -1,8 +1,8 @@
 #include <davit/formula.h>
 
 #include "api/entry.hpp"
+#include "api/operands.hpp"
 #include "api/shard.hpp"
-#include "api/struct_array.hpp"
 #include "ops/formula/execution.hpp"
 #include "ops/formula/take.hpp"
 
@@ -16,26 +16,6 @@ using formula::OperandKind;
 namespace {
 
 constexpr size_t least_call_size = offsetof(davit_formula_call, stream) + sizeof(davit_stream);
-constexpr size_t least_operand_size = offsetof(davit_operand, real) + sizeof(double);
-
-void read_operand(Operand &operand, const davit_operand &given, const std::string &name) {
-  if (operand.kind != OperandKind::missing)
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, formula::named(name), " is given twice");
-  if (given.kind == DAVIT_OPERAND_HANDLE && kind_of(given.handle) == Kind::rng) {
-    operand.kind = OperandKind::generator;
-    operand.object = resolve<ops::Generator>(given.handle, name.c_str());
-  } else if (given.kind == DAVIT_OPERAND_HANDLE) {
-    operand.kind = OperandKind::tensor;
-    operand.object = resolve<Tensor>(given.handle, name.c_str());
-  } else if (given.kind == DAVIT_OPERAND_INTEGER) {
-    operand = {OperandKind::integer, given.dtype, static_cast<uint64_t>(given.integer), nullptr};
-  } else if (given.kind == DAVIT_OPERAND_REAL) {
-    operand = {OperandKind::real, given.dtype, std::bit_cast<uint64_t>(given.real), nullptr};
-  } else {
-    fail(DAVIT_ERROR_INVALID_ARGUMENT, "the kind of ", formula::named(name), " is ", given.kind,
-         ", but must be one of the DAVIT_OPERAND values");
-  }
-}
 
 // Holds all that a caller's struct names.
 class ResolvedCall {
@@ -70,7 +50,7 @@ private:
       if (index >= operands_.size())
         fail(DAVIT_ERROR_INVALID_ARGUMENT, "operand_count is ", all.size(),
              ", but the formula's count of arguments is ", operands_.size());
-      read_operand(operands_[index], all[place], formula().syntax.arguments[index].name);
+      read_operand(operands_[index], all[place], formula().syntax.arguments[index].name.c_str());
     }
     for (size_t index = 0; index < operands_.size(); ++index)
       if (operands_[index].kind == OperandKind::missing) formula().refuse_missing(index);

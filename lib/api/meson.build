@@ -6,6 +6,7 @@ davit_sources += files(
   'cuda_array.cpp',
   'device.cpp',
   'diagnostics.cpp',
+  'distribution.cpp',
   'dlpack.cpp',
   'dtype.cpp',
   'error.cpp',

@@ -14,6 +14,7 @@ davit_sources += files(
   'layout/copy_layout.cpp',
   'layout/dtype.cpp',
   'layout/layout.cpp',
+  'layout/sampler.cpp',
   'memory/block.cpp',
   'memory/cache.cpp',
   'memory/heap.cpp',

@@ -19,6 +19,7 @@ davit_sources += files(
   'random/draw.cpp',
   'random/generator.cpp',
   'random/saved_state.cpp',
+  'random/table.cpp',
   'sparse/indices.cpp',
   'sparse/move.cpp',
   'sparse/sparse.cpp',

@@ -11,6 +11,7 @@
 #include <davit/numeric/discrete.hpp>
 #include <davit/numeric/normal.hpp>
 #include <davit/numeric/permutation.hpp>
+#include <davit/numeric/samplers/sample.hpp>
 #include <davit/numeric/uniform.hpp>
 
 namespace davit {
@@ -61,13 +62,9 @@ public:
   template <class T>
   DAVIT_NUMERIC T normal(u64 index, double mean = 0, double deviation = 1) {
     using Real = numeric::WorkingType<T>;
-    const u64 own = element<T>(index);
-    constexpr Domain domain = sizeof(T) == 8 ? Domain::normal64 : Domain::normal32;
-    const Word<T> radius = word<T>(domain, own & ~u64{1});
-    const auto pair = numeric::normal_pair<Math<T>>(
-        radius, remembered<T>(own | 1U),
-        {numeric::convert<Real>(mean), numeric::convert<Real>(deviation)});
-    return numeric::convert<T>(own % 2 == 0 ? pair.even : pair.odd);
+    return numeric::convert<T>(numeric::exact_fma(standard_normal<Real>(element<T>(index)),
+                                                  numeric::convert<Real>(deviation),
+                                                  numeric::convert<Real>(mean)));
   }
 
   /// From low to high, both included, and exactly unbiased.
@@ -104,7 +101,65 @@ public:
     return numeric::category_among(weights, count, bits<u64>(index));
   }
 
+  /// One method for each row of samplers/list.hpp, which names its parameters and their defaults:
+  /// `gamma<float>(index, a, scale)`, `poisson<int>(index, rate)`. A bad parameter gives NaN, or a
+  /// count of -1. A count that does not fit T keeps its low bits.
+#define DAVIT_METHOD(name, Row, kind)                                              \
+  template <class T, class... Numbers>                                             \
+  DAVIT_NUMERIC T name(u64 index, Numbers... parameters) {                         \
+    return kind<numeric::samplers::row::Row, T>(element<T>(index), parameters...); \
+  }
+#define DAVIT_REALS(name, Row, ...) DAVIT_METHOD(name, Row, sampled_real)
+#define DAVIT_COUNTS(name, Row, ...) DAVIT_METHOD(name, Row, sampled_count)
+  DAVIT_REAL_SAMPLERS(DAVIT_REALS)
+  DAVIT_COUNT_SAMPLERS(DAVIT_COUNTS)
+#undef DAVIT_COUNTS
+#undef DAVIT_REALS
+#undef DAVIT_METHOD
+
 private:
+  template <class Row, class T, class... Numbers>
+  DAVIT_NUMERIC T sampled_real(u64 own, Numbers... parameters) const {
+    using Real = numeric::WorkingType<T>;
+    Real given[Row::count];
+    numeric::samplers::read_parameters<Row, T>(given, parameters...);
+    const numeric::samplers::ScalarSampler<Row, Real> sampler(given);
+    using Sampler = typename numeric::samplers::ScalarSampler<Row, Real>::Sampler;
+    constexpr auto reads = Sampler::first_reads;
+    const numeric::StreamId stream = numeric::samplers::stream_for(stream_, Row::purpose);
+    numeric::samplers::Outcome<Real> outcome{0, true};
+    if constexpr (reads.normal || reads.word) {
+      Random first(stream.seed, stream.sequence, 0);
+      outcome = sampler.first(reads.normal ? first.standard_normal<Real>(own) : 0,
+                              reads.word ? first.word<T>(Domain::plain, own) : 0);
+    }
+    if constexpr (Sampler::words != 0)
+      if (outcome.is_rejected) outcome.value = later_attempts(sampler, stream, position_of<T>(own));
+    return numeric::convert<T>(outcome.value);
+  }
+
+  template <class Row, class T, class... Numbers>
+  DAVIT_NUMERIC T sampled_count(u64 own, Numbers... parameters) const {
+    double given[Row::count];
+    numeric::samplers::read_parameters<Row, double>(given, parameters...);
+    return static_cast<T>(later_attempts(numeric::samplers::ScalarSampler<Row, numeric::i64>(given),
+                                         numeric::samplers::stream_for(stream_, Row::purpose),
+                                         position_of<T>(own)));
+  }
+
+  template <class T>
+  static DAVIT_NUMERIC u64 position_of(u64 element) {
+    return sizeof(T) == 8 ? 2 * element : element;
+  }
+
+  template <class Real>
+  DAVIT_NUMERIC Real standard_normal(u64 element) {
+    constexpr Domain domain = sizeof(Real) == 8 ? Domain::normal64 : Domain::normal32;
+    const Real radius = numeric::normal_radius<Math<Real>>(word<Real>(domain, element & ~u64{1}));
+    const auto direction = numeric::normal_direction<Math<Real>>(remembered<Real>(element | 1U));
+    return numeric::exact_multiply(radius, element % 2 == 0 ? direction.even : direction.odd);
+  }
+
   // Its index in the whole stream. One of 64 bits starts at an even position.
   template <class T>
   DAVIT_NUMERIC u64 element(u64 index) const {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/layout/math_function.hpp"
+#include "core/layout/sampler.hpp"
 #include "core/layout/scalar.hpp"
 
 #include <array>
@@ -132,6 +133,10 @@ enum class Op : uint8_t {
   draw_normal,
   // The same element's unbiased u32 or u64 from 0 to b, both included.
   draw_integer,
+  // The same element from a sampler, with the stream and the rest in SampleCode::from(immediate).
+  // The inputs after a are its parameters. It gives an f32 or f64, from parameters of that type, or
+  // an i64 count from f64 ones. If one is not allowed, that is a NaN or -1.
+  sample,
 
   // The u64 that a random order of 0 to c has at b, as numeric::permuted gives it. Its key is that
   // of
@@ -160,6 +165,15 @@ enum class Op : uint8_t {
 using ValueId = int32_t;
 inline constexpr ValueId no_value = -1;
 
+// Those that are not given are no_value. Only a sample has more than three.
+struct InputList : std::array<ValueId, 1 + numeric::samplers::most_parameters> {
+  constexpr InputList(ValueId a = no_value, ValueId b = no_value, ValueId c = no_value,
+                      ValueId d = no_value, ValueId e = no_value)
+      : array{a, b, c, d, e} {}
+  // For a structured binding.
+  constexpr const array &all() const { return *this; }
+};
+
 struct Instruction {
   Op op;
   // Of its value. For a store, that of the value stored.
@@ -168,7 +182,7 @@ struct Instruction {
   bool is_uniform = false;
   int32_t slot = 0;
   // Earlier values, except for a carry's b.
-  std::array<ValueId, 3> inputs{no_value, no_value, no_value};
+  InputList inputs{};
   uint64_t immediate = 0;
 
   bool operator==(const Instruction &) const = default;

@@ -149,6 +149,22 @@ private:
     return std::nullopt;
   }
 
+  Value sample(const Instruction &instruction, const Inputs &given) {
+    const Place own = place(instruction.slot, Extent::each_lane);
+    const int bytes = lane_bytes_of(instruction.type);
+    const SamplerTraits &traits = SampleCode::from(instruction.immediate).traits();
+    const auto drawn = [&](bool is_read, Op op) {
+      if (!is_read) return Value{};
+      return steps_.act(draw_action(instruction, op, own, level_), Extent::each_lane, bytes,
+                        {given[0]}, true);
+    };
+    Inputs inputs{given[0], drawn(traits.reads_normal, Op::draw_normal),
+                  drawn(traits.reads_word, Op::draw_bits)};
+    std::copy_n(given.begin() + 1, traits.parameters.size(), inputs.begin() + 3);
+    return steps_.act(sample_action(instruction, own, level_), Extent::each_lane, bytes,
+                      steps_.fitted(inputs, Extent::each_lane), true);
+  }
+
   Value begin_loop(ValueId id, const Value &count) {
     for (ValueId carry = id + 1; code_[carry].op == Op::carry; ++carry) {
       const Instruction &instruction = code_[carry];
@@ -184,7 +200,7 @@ private:
     const int bytes = lane_bytes_of(type);
     Inputs inputs;
     ValueType last_type = type;
-    for (size_t i = 0; i < inputs.size() && instruction.inputs[i] != no_value; ++i) {
+    for (size_t i = 0; i < instruction.inputs.size() && instruction.inputs[i] != no_value; ++i) {
       inputs[i] = notes_[instruction.inputs[i]].value;
       last_type = code_[instruction.inputs[i]].type;
     }
@@ -219,9 +235,10 @@ private:
     case Op::draw_bits:
     case Op::draw_normal:
     case Op::draw_integer:
-      return steps_.act(
-          draw_action(instruction, place(instruction.slot, Extent::each_lane), level_),
-          Extent::each_lane, bytes, steps_.fitted(inputs, Extent::each_lane), true);
+      return steps_.act(draw_action(instruction, instruction.op,
+                                    place(instruction.slot, Extent::each_lane), level_),
+                        Extent::each_lane, bytes, steps_.fitted(inputs, Extent::each_lane), true);
+    case Op::sample: return sample(instruction, inputs);
     case Op::permute:
       return steps_.act(permute_action(instruction.immediate, level_), extent, bytes,
                         {inputs[0], steps_.widened(inputs[1], extent), inputs[2]});

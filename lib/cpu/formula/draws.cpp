@@ -133,14 +133,20 @@ struct Draw {
   }
 };
 
+numeric::StreamId stream_of(const Instruction &instruction, const Machine &machine) {
+  const SampleCode code = SampleCode::from(instruction.immediate);
+  const numeric::StreamId given = machine.arguments().streams[code.stream];
+  if (instruction.op != Op::sample) return given;
+  return numeric::samplers::stream_for(given, code.traits().purpose);
+}
+
 // `make(draw, machine, wiring)` fills the draw's lanes.
 template <class Word, class Make>
 Action action_of(const Instruction &instruction, const Place &counter, const Level &level,
                  Make make) {
-  return [reader = StreamReader(counter, level), operand = counter.operand,
-          stream = instruction.immediate,
+  return [reader = StreamReader(counter, level), operand = counter.operand, instruction,
           make = std::move(make)](Machine &machine, const Wiring &wiring, const Shape &shape) {
-    const Draw<Word> draw{reader, shape, machine.arguments().streams[stream],
+    const Draw<Word> draw{reader, shape, stream_of(instruction, machine),
                           machine.start(operand) +
                               first_lane<uint64_t>(machine.value(wiring.in[0])),
                           machine.fresh(wiring.out, shape.count, sizeof(Word))};
@@ -149,12 +155,12 @@ Action action_of(const Instruction &instruction, const Place &counter, const Lev
 }
 
 template <class Word>
-Action draw_of(const Instruction &instruction, const Place &counter, const Level &level) {
+Action draw_of(const Instruction &instruction, Op op, const Place &counter, const Level &level) {
   const auto with = [&](auto make) {
     return action_of<Word>(instruction, counter, level, std::move(make));
   };
   using Own = const Draw<Word>;
-  switch (instruction.op) {
+  switch (op) {
   case Op::draw_bits: return with([](Own &draw, Machine &, const Wiring &) { draw.bits(); });
   case Op::draw_normal: return with([](Own &draw, Machine &, const Wiring &) { draw.normal(); });
   default:
@@ -171,9 +177,41 @@ Action draw_of(const Instruction &instruction, const Place &counter, const Level
 
 } // namespace
 
-Action draw_action(const Instruction &instruction, const Place &counter, const Level &level) {
-  return is_wide(instruction.type) ? draw_of<numeric::u64>(instruction, counter, level)
-                                   : draw_of<numeric::u32>(instruction, counter, level);
+Action draw_action(const Instruction &instruction, Op op, const Place &counter,
+                   const Level &level) {
+  return is_wide(instruction.type) ? draw_of<numeric::u64>(instruction, op, counter, level)
+                                   : draw_of<numeric::u32>(instruction, op, counter, level);
+}
+
+Action sample_action(const Instruction &sample, const Place &counter, const Level &level) {
+  const SampleCode code = SampleCode::from(sample.immediate);
+  return [sample, code, operand = counter.operand,
+          kernel = level.sample(code.sampler, sample.type == ValueType::f64),
+          offsets = LaneOffsets(counter.columns, counter.rows, counter.operand)](
+             Machine &machine, const Wiring &wiring, const Shape &shape) {
+    const size_t bytes = is_wide(sample.type) ? 8 : 4;
+    std::byte *const out = machine.fresh(wiring.out, shape.count, bytes);
+    SampleRun run{};
+    run.stream = stream_of(sample, machine);
+    run.first = machine.start(operand) + first_lane<uint64_t>(machine.value(wiring.in[0]));
+    run.shift = code.is_wide ? 1 : 0;
+    offsets.for_runs(shape, [&](size_t lane, const int64_t *own, size_t count) {
+      const auto input = [&](size_t index) -> const std::byte * {
+        if (wiring.in[index] == no_slot) return nullptr;
+        return machine.value(wiring.in[index]) + (wiring.advance[index] != 0 ? lane * bytes : 0);
+      };
+      run.offsets = own;
+      run.count = count;
+      run.normals = input(1);
+      run.words = input(2);
+      for (size_t index = 0; index < std::size(run.parameters); ++index) {
+        run.parameters[index] = input(3 + index);
+        run.varies[index] = wiring.advance[3 + index] != 0;
+      }
+      run.out = out + (lane * bytes);
+      kernel(run);
+    });
+  };
 }
 
 } // namespace davit::cpu::formula

@@ -17,11 +17,14 @@ inline constexpr size_t group_lanes = 16;
 using Slot = int32_t;
 inline constexpr Slot no_slot = -1;
 
+// A sample's: the position, the normals and words of attempt 0, and the parameters.
+inline constexpr size_t most_inputs = 3 + numeric::samplers::most_parameters;
+
 struct Wiring {
   Slot out = no_slot;
-  Slot in[3] = {no_slot, no_slot, no_slot};
+  Slot in[most_inputs] = {no_slot, no_slot, no_slot, no_slot, no_slot, no_slot, no_slot};
   // From one group of each input to the next, in bytes. With 0, one group serves the whole block.
-  uint32_t advance[3] = {};
+  uint32_t advance[most_inputs] = {};
 };
 
 // `out` may be an input whose lanes are as wide.

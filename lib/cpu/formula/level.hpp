@@ -5,6 +5,7 @@
 #include "cpu/formula/function_kernels.hpp"
 #include "cpu/formula/kernels.hpp"
 #include "cpu/formula/order_kernels.hpp"
+#include "cpu/formula/sample_kernels.hpp"
 #include "cpu/random/generate.hpp"
 #include "platform/simd_level.hpp"
 
@@ -18,6 +19,7 @@ struct Level {
   const MoveKernels &(*moves)(int word_bytes);
   random::Generate *generate;
   PermuteKernel *permute;
+  SampleKernel *(*sample)(Sampler, bool is_f64);
 };
 
 inline Level best_level() {
@@ -25,7 +27,7 @@ inline Level best_level() {
   Level {                                                                       \
     name::operation_kernels(), name::reduction_kernels, name::function_kernel,  \
         cpu::name::conversion, cpu::name::move_kernels, random::name::generate, \
-        name::permute_lanes                                                     \
+        name::permute_lanes, name::sample_kernel                                \
   }
 #ifdef __x86_64__
   if (platform::simd_level() == platform::SimdLevel::avx512) return DAVIT_LEVEL(avx512);

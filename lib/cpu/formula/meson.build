@@ -16,5 +16,6 @@ simd_sources += files(
   'operation_kernels.cpp',
   'order_kernels.cpp',
   'reduction_kernels.cpp',
+  'sample_kernels.cpp',
   'sum_kernels.cpp',
 )

@@ -54,8 +54,9 @@ std::vector<size_t> last_uses(const Program &program, size_t slot_count) {
   std::vector<size_t> loops;
   for (size_t i = 0; i < program.steps.size(); ++i) {
     const Step &step = program.steps[i];
-    for (const Slot slot :
-         {step.wiring.in[0], step.wiring.in[1], step.wiring.in[2], step.wiring.out}) {
+    std::array<Slot, most_inputs + 1> touched{step.wiring.out};
+    std::ranges::copy(step.wiring.in, touched.begin() + 1);
+    for (const Slot slot : touched) {
       if (slot == no_slot) continue;
       made[slot] = std::min(made[slot], i);
       size_t end = i;

@@ -19,12 +19,12 @@ struct Value {
   bool varies = false;
 };
 
-using Inputs = std::array<Value, 3>;
+using Inputs = std::array<Value, most_inputs>;
 
 constexpr int lane_bytes_of(ValueType type) { return is_wide(type) ? 8 : 4; }
 
 constexpr Extent extent_of(const Inputs &inputs) {
-  return std::max({inputs[0].extent, inputs[1].extent, inputs[2].extent});
+  return std::ranges::max(inputs, {}, &Value::extent).extent;
 }
 
 class StepList {

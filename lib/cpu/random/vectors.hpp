@@ -77,6 +77,19 @@ DAVIT_NUMERIC U16s f16_down(F32s x) {
 }
 #endif
 
+// The top bit of each 32 of a comparison's result.
+template <class Mask>
+DAVIT_NUMERIC u32 top_bits(Mask mask) {
+#if defined(__AVX512F__)
+  return _mm512_movepi32_mask(bit_cast<__m512i>(mask));
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps(bit_cast<__m256>(mask));
+#else
+  const U32s bits = bit_cast<U32s>(mask) & U32s{1, 2, 4, 8};
+  return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}
+
 // No draw gives a NaN, so none is looked for.
 DAVIT_NUMERIC U16s bf16_nearest(F32s x) {
   const auto bits = bit_cast<U32s>(x);

@@ -3,6 +3,7 @@
 // computed once, with no analysis beyond that.
 #include "cuda/formula/body.hpp"
 
+#include "cuda/formula/samples.hpp"
 #include "cuda/formula/scalars.hpp"
 
 #include <algorithm>
@@ -88,7 +89,9 @@ private:
     case Op::check: check(instruction); return {};
     case Op::draw_bits:
     case Op::draw_normal:
-    case Op::draw_integer: return each_run([&](const Run &run) { return draw(instruction, run); });
+    case Op::draw_integer:
+      return draw(instruction, kernel_.parameters.stream(static_cast<int>(instruction.immediate)));
+    case Op::sample: return sample(instruction);
     case Op::permute: return permute(instruction);
     case Op::search: return each_run([&](const Run &run) { return search(instruction, run); });
     case Op::loop:
@@ -142,9 +145,28 @@ private:
     });
   }
 
-  Regs draw(const Instruction &instruction, const Run &run) {
+  Regs sample(const Instruction &instruction) {
+    const SamplerTraits &traits = SampleCode::from(instruction.immediate).traits();
+    SampleInputs inputs{
+        kernel_.parameters.sample(samples_++), input(instruction, 0)[0], {}, {}, {}};
+    for (int index = 1; index <= std::ssize(traits.parameters); ++index)
+      inputs.parameters.push_back(input(instruction, index));
+    Instruction plain = instruction;
+    plain.op = Op::draw_normal;
+    if (traits.reads_normal) inputs.normals = draw(plain, inputs.word);
+    plain.op = Op::draw_bits;
+    plain.type = is_wide(plain.type) ? ValueType::u64 : ValueType::u32;
+    if (traits.reads_word) inputs.words = draw(plain, inputs.word);
+    return write_samples(kernel_, runs_, instruction, inputs);
+  }
+
+  // From the stream whose parameters start at `word`.
+  Regs draw(const Instruction &instruction, int word) {
+    return each_run([&](const Run &run) { return draw(instruction, word, run); });
+  }
+
+  Regs draw(const Instruction &instruction, int word, const Run &run) {
     const Width width = width_of(instruction.type);
-    const int word = kernel_.parameters.stream(static_cast<int>(instruction.immediate));
     const Regs counters = starts_of(kernel_, run, instruction.slot);
     const auto place_of = [&](int lane) {
       return Regs{out_.compute(b64, "add.u64", input(instruction, 0)[0], counters[lane]),
@@ -237,6 +259,7 @@ private:
   const BodyInputs &given_;
   int lanes_;
   int count_;
+  int samples_ = 0;
   std::vector<Regs> loaded_;
   std::vector<Regs> values_;
   std::vector<Loop> loops_;

@@ -8,8 +8,6 @@
 #include <davit/numeric/normal.hpp>
 #include <davit/numeric/uniform.hpp>
 
-#include <utility>
-
 namespace davit::cuda::formula {
 
 using numeric::Block;
@@ -83,16 +81,11 @@ __device__ __noinline__ Words<Word> draw_across(Words<Word> own, u64 element, St
 
 __device__ __forceinline__ StreamId given_stream() { return {input<u64, 1>(), input<u64, 2>()}; }
 
-template <int... Index>
-__device__ __forceinline__ numeric::RoundKeys given_keys(std::integer_sequence<int, Index...>) {
-  return {input<u32, 3 + Index>()...};
-}
-
 template <class Kind, class Word = typename Kind::Word>
 __device__ __forceinline__ void draw_block() {
   const auto element = input<u64, 0>();
   const StreamId stream = given_stream();
-  const auto keys = given_keys(std::make_integer_sequence<int, 2 * numeric::philox_rounds>());
+  const auto keys = given_keys();
   Words<Word> values = block_of<Kind>(element, stream.sequence, keys);
   if (static_cast<u32>(element) % Words<Word>::count != 0)
     values = draw_across<Kind>(values, element, stream);

@@ -10,6 +10,8 @@ cuda_sources += files(
   'prepared.cpp',
   'reduction.cpp',
   'runs.cpp',
+  'sample_setup.cpp',
+  'samples.cpp',
   'scalars.cpp',
   'writer.cpp',
 )
@@ -17,7 +19,7 @@ cuda_sources += files(
 # The same for every build that leaves out older cards, so that what is tested is what is shipped.
 snippet_architecture = oldest_architecture < 75 ? oldest_architecture : 75
 snippet_ptx = []
-foreach name : ['arithmetic', 'choices', 'draws', 'sums']
+foreach name : ['arithmetic', 'choices', 'draws', 'samplers', 'sums']
   snippet_ptx += custom_target(
     input: name + '.cu',
     output: name + '.ptx',

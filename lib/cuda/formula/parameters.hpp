@@ -3,6 +3,8 @@
 
 #include "cuda/formula/layout_class.hpp"
 
+#include <algorithm>
+
 namespace davit::cuda::formula {
 
 // A launch takes no more. Longer lists are written to memory first, by launches of this size.
@@ -13,6 +15,8 @@ struct Parameters {
   static constexpr int divisor_words = 3;
   // The seed, the sequence, and the round keys in pairs.
   static constexpr int stream_words = 2 + numeric::philox_rounds;
+  // For each Op::sample, its distribution's stream and its sampler.
+  static constexpr int sample_words = stream_words + 12;
 
   enum Word : uint8_t {
     fault,
@@ -42,7 +46,9 @@ struct Parameters {
         regions_(strides_ + (rank * static_cast<int>(pass.operands.size()))),
         starts(regions_ + static_cast<int>(pass.reductions.size())),
         numbers(starts + static_cast<int>(pass.operands.size())),
-        streams(numbers + pass.number_count), count(streams + (stream_words * pass.stream_count)) {}
+        streams(numbers + pass.number_count), samples(streams + (stream_words * pass.stream_count)),
+        count(samples + (sample_words * static_cast<int>(std::ranges::count(pass.body, Op::sample,
+                                                                            &Instruction::op)))) {}
 
   // A divisor: how many runs, tiles or elements the axis has.
   static int axis(int index) { return fixed_words + (divisor_words * index); }
@@ -50,6 +56,7 @@ struct Parameters {
   // Where in the scratch memory a split reduction's shares lie, in bytes.
   int region(int reduction) const { return regions_ + reduction; }
   int stream(int index) const { return streams + (stream_words * index); }
+  int sample(int index) const { return samples + (sample_words * index); }
   bool are_in_memory() const { return count > most_launch_words; }
 
 private:
@@ -61,6 +68,7 @@ public:
   const int starts;
   const int numbers;
   const int streams;
+  const int samples;
   const int count;
 };
 

@@ -3,9 +3,8 @@
 
 #include "cuda/device.hpp"
 #include "cuda/formula/geometry.hpp"
+#include "cuda/formula/sample_setup.hpp"
 #include "cuda/queue.hpp"
-
-#include <cstring>
 
 namespace davit::cuda::formula {
 namespace {
@@ -54,14 +53,13 @@ private:
     words[Parameters::scratch] = device_pointer(arguments.scratch);
     std::ranges::copy(arguments.starts.first(pass_->operands.size()), words + parameters.starts);
     std::ranges::copy(arguments.numbers.first(pass_->number_count), words + parameters.numbers);
-    for (int index = 0; index < pass_->stream_count; ++index) {
-      const numeric::StreamId &id = arguments.streams[index];
-      const numeric::RoundKeys keys = numeric::round_keys(id.seed);
-      uint64_t *const own = words + parameters.stream(index);
-      own[0] = id.seed;
-      own[1] = id.sequence;
-      std::memcpy(own + 2, &keys, sizeof keys);
-    }
+    for (int index = 0; index < pass_->stream_count; ++index)
+      write_stream(words + parameters.stream(index), arguments.streams[index]);
+    if (parameters.samples == parameters.count) return;
+    int samples = 0;
+    for (const Instruction &instruction : pass_->body)
+      if (instruction.op == Op::sample)
+        write_sample(words + parameters.sample(samples++), *pass_, instruction, arguments);
   }
 
   // By launches, which unlike copies take their bytes at once. Leaves the address in `words`.

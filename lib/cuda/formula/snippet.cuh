@@ -2,7 +2,9 @@
 // Writer::splice replaces with registers.
 #pragma once
 
-#include <davit/numeric/portable.hpp>
+#include <davit/numeric/philox.hpp>
+
+#include <utility>
 
 #define DAVIT_SNIPPET(name) extern "C" __global__ void name()
 
@@ -33,6 +35,16 @@ __device__ __forceinline__ void output(T value) {
     asm volatile("mov.b64 snippet_out_%1, %0;" : : "l"(bit_cast<u64>(value)), "n"(Index));
   else
     asm volatile("mov.b32 snippet_out_%1, %0;" : : "r"(bit_cast<u32>(value)), "n"(Index));
+}
+
+template <int... Index>
+__device__ __forceinline__ numeric::RoundKeys given_keys(std::integer_sequence<int, Index...>) {
+  return {input<u32, 3 + Index>()...};
+}
+
+// The 20 round keys, from input 3 on.
+__device__ __forceinline__ numeric::RoundKeys given_keys() {
+  return given_keys(std::make_integer_sequence<int, 2 * numeric::philox_rounds>());
 }
 
 } // namespace davit::cuda::formula

@@ -9,6 +9,11 @@ foreach name : [
 ]
   numeric_names += 'math' / name
 endforeach
+foreach name : [
+  'count_parts', 'counts', 'gamma', 'inversion', 'list', 'sample', 'truncated_normal', 'variates',
+]
+  numeric_names += 'samplers' / name
+endforeach
 foreach name : numeric_names
   header = 'davit/numeric' / name + '.hpp'
   numeric_entries += '{"' + header + '", R"header(' + fs.read('../../../include' / header) + ')header"},'

@@ -121,7 +121,8 @@ Graph::Bounds Graph::find_bounds(NodeId id) {
   const size_t skipped = node.is(Op::select) ? 1 : 0;
   const NodeId a = node.inputs[node.is(Op::draw_integer) ? 1 : skipped];
   const NodeId b = node.inputs[skipped + 1] != no_node ? node.inputs[skipped + 1] : a;
-  if (node.kind != NodeKind::operation || node.op == Op::load || is_float(nodes_[a].type))
+  if (node.kind != NodeKind::operation || node.op == Op::load || node.op == Op::sample ||
+      is_float(nodes_[a].type))
     return {constant(i64, one_end(range_of(to), false)),
             constant(i64, one_end(range_of(to), true))};
 

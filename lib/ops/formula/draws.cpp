@@ -1,94 +1,12 @@
 // The draws. With numbers for parameters, each has the checks and the bits of the library's own.
 // A row's first parameter is the generator, and its last the dtype.
-#include "ops/formula/lowering.hpp"
-
-#include <limits>
+#include "ops/formula/drawing.hpp"
 
 namespace davit::formula {
 namespace {
 
 using enum Scalar;
 using ops::Distribution;
-
-// One draw in the text, which takes its positions whether or not its value is used.
-class Drawing {
-public:
-  explicit Drawing(const Invocation &call)
-      : scalar(call.dtype_or(call.expression.children.size() - 1, call.detail<Scalar>())),
-        dtype(dtype_of(scalar)), is_wide(bytes_of(scalar) == 8),
-        word(is_wide ? ValueType::u64 : ValueType::u32), real(is_wide ? f64 : f32), call_(call),
-        graph_(call.graph), shape_(call.lowering.formula_shape()),
-        generator_(
-            graph_.call.first_of_generator(call.lowering.argument_of(call.expression.children[0]))),
-        first_(call.lowering.positions.draw(generator_, count(), is_wide)) {}
-
-  const Scalar scalar;
-  const Dtype dtype;
-  const bool is_wide;
-  const ValueType word;
-  // What a draw of floats is computed in.
-  const Scalar real;
-
-  NodeId sample(Op op, ValueType type, NodeId parameter = no_node) const {
-    const View view{
-        Source::stream, {OperandRole::counter}, 0, aligned_axes(graph_.codes(shape_).size()), true};
-    return graph_.access(op, type, view, shape_, first_, parameter, generator_);
-  }
-
-  NodeId top_bits(int count) const {
-    return graph_.apply(Op::shift_right, sample(Op::draw_bits, word),
-                        graph_.integer(word, (is_wide ? 64 : 32) - count));
-  }
-
-  Value result(NodeId node) const {
-    return {node, {scalar}, graph_.broadcast(shape_, call_.shape())};
-  }
-
-  // For a float with parameters that are not numbers.
-  Value result_or_nan(NodeId node, NodeId is_valid) const {
-    const NodeId nan = graph_.number(graph_[node].type, std::numeric_limits<double>::quiet_NaN());
-    return result(graph_.apply(Op::select, is_valid, node, nan));
-  }
-
-  // As an f64 for the host's check. One that the host does not know is `otherwise`.
-  NodeId number(const Value &value, double otherwise) const {
-    return graph_.is_known(value.node) ? graph_.convert(value.node, f64)
-                                       : graph_.number(ValueType::f64, otherwise);
-  }
-
-  // True for a number, which the host checks.
-  NodeId is_finite_in_dtype(const Value &value) const {
-    if (graph_.is_known(value.node)) return graph_.constant(ValueType::boolean, 1);
-    return is_finite(graph_.convert(graph_.convert(value.node, real), scalar));
-  }
-
-  NodeId is_finite(NodeId node) const {
-    const NodeId infinity =
-        graph_.number(graph_[node].type, std::numeric_limits<double>::infinity());
-    return graph_.apply(Op::less, graph_.apply(Op::abs, node), infinity);
-  }
-
-  NodeId all_of(std::initializer_list<NodeId> conditions) const {
-    NodeId all = graph_.constant(ValueType::boolean, 1);
-    for (const NodeId condition : conditions) all = graph_.apply(Op::bit_and, all, condition);
-    return all;
-  }
-
-private:
-  NodeId count() const {
-    if (graph_.call.shard != nullptr) return graph_.input(ValueType::u64, Input::whole_count, 0);
-    NodeId count = graph_.integer(ValueType::i64, 1);
-    for (const int64_t code : graph_.codes(shape_))
-      count = graph_.apply(Op::multiply, count, graph_.extent(code));
-    return graph_.convert(count, u64);
-  }
-
-  const Invocation &call_;
-  Graph &graph_;
-  const ShapeId shape_;
-  const int32_t generator_;
-  const NodeId first_;
-};
 
 Dtype dtype_in(int32_t detail) { return dtype_of(static_cast<Scalar>(detail)); }
 
@@ -126,21 +44,6 @@ Range range_of_numbers(Graph &graph, const Drawing &draw, const Value &low, cons
   return range;
 }
 
-// The float below a finite one. The product is just over half a last place, or under a whole one,
-// and where that underflows the least subnormal takes over.
-NodeId next_down(Graph &graph, NodeId x) {
-  const ValueType type = graph[x].type;
-  const bool is_f64 = type == ValueType::f64;
-  const NodeId step = graph.number(type, is_f64 ? -0x1.0000000000001p-53 : -0x1.000002p-24);
-  const NodeId normal = graph.apply(Op::fma, graph.apply(Op::abs, x), step, x);
-  return graph.apply(Op::minimum, normal, graph.apply(Op::subtract, x, graph.constant(type, 1)));
-}
-
-NodeId rounded_down(Graph &graph, NodeId x, Scalar to) {
-  if (bytes_of(to) != 2) return x;
-  return graph.apply(Op::round_down, x, no_node, no_node, static_cast<int32_t>(to));
-}
-
 // As numeric::uniform_from().
 Range range_of_values(Graph &graph, const Drawing &draw, const Value &low, const Value &high) {
   const NodeId start = graph.convert(low.node, draw.real);
@@ -161,8 +64,8 @@ Value uniform(const Invocation &call) {
   Graph &graph = call.graph;
   const Drawing draw(call);
   Distribution::uniform(draw.dtype, 0, 1);
-  const Value low = call.number_or(1, 0);
-  const Value high = call.number_or(2, 1);
+  const Value low = draw.parameter(0);
+  const Value high = draw.parameter(1);
   const bool has_numbers = graph.is_known(low.node) && graph.is_known(high.node);
   const Range range = (has_numbers ? range_of_numbers : range_of_values)(graph, draw, low, high);
 
@@ -199,8 +102,8 @@ uint64_t check_normal(int32_t detail, const Words &inputs) {
 Value normal(const Invocation &call) {
   Graph &graph = call.graph;
   const Drawing draw(call);
-  const Value mean = call.number_or(1, 0);
-  const Value deviation = call.number_or(2, 1);
+  const Value mean = draw.parameter(0);
+  const Value deviation = draw.parameter(1);
   graph.decide(graph.compute(check_normal, static_cast<int32_t>(draw.scalar), ValueType::boolean,
                              {draw.number(mean, 0), draw.number(deviation, 1)}));
   const auto working = [&](const Value &value) {
@@ -283,17 +186,56 @@ Value bernoulli(const Invocation &call) {
                                            {.before = "an element of p is not from 0 to 1"}));
 }
 
-// The detail is the default dtype.
-constexpr Function functions[] = {
-    row("bits", "rng, *, dtype=", bits, u32),
-    row("uniform", "rng, low=, high=, *, dtype=", uniform, f32),
-    row("normal", "rng, mean=, std=, *, dtype=", normal, f32),
-    row("integers", "rng, low, high, *, endpoint=, dtype=", integers, i64),
-    row("bernoulli", "rng, p, *, dtype=", bernoulli, boolean),
-};
+using Lower = Value (*)(const Invocation &);
+
+// Null for a distribution that no formula can draw.
+Lower lowering_of(std::string_view name) {
+  constexpr std::pair<std::string_view, Lower> own[] = {
+      {"bits", bits},         {"uniform", uniform},     {"normal", normal},
+      {"integers", integers}, {"bernoulli", bernoulli},
+  };
+  for (const auto &[own_name, lower] : own)
+    if (own_name == name) return lower;
+  for (const SamplerTraits &sampler : all_samplers())
+    if (sampler.name == name) return lower_sampled_draw;
+  return nullptr;
+}
+
+// The detail is the place in ops::distribution_rows().
+std::vector<Function> list_functions() {
+  std::vector<Function> functions;
+  const auto rows = ops::distribution_rows();
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const Lower lower = lowering_of(rows[index].name);
+    if (lower == nullptr) continue;
+    std::string parameters = "rng, ";
+    for (const auto &[name, allowed, usual] : rows[index].parameters())
+      parameters += text(name, usual == numeric::samplers::no_default ? ", " : "=, ");
+    functions.push_back(row(rows[index].name, interned(parameters + "*, dtype="), lower, index));
+  }
+  return functions;
+}
 
 } // namespace
 
-std::span<const Function> draw_functions() { return functions; }
+// The product is just over half a last place, or under a whole one, and where that underflows the
+// least subnormal takes over.
+NodeId next_down(Graph &graph, NodeId x) {
+  const ValueType type = graph[x].type;
+  const bool is_f64 = type == ValueType::f64;
+  const NodeId step = graph.number(type, is_f64 ? -0x1.0000000000001p-53 : -0x1.000002p-24);
+  const NodeId normal = graph.apply(Op::fma, graph.apply(Op::abs, x), step, x);
+  return graph.apply(Op::minimum, normal, graph.apply(Op::subtract, x, graph.constant(type, 1)));
+}
+
+NodeId rounded_down(Graph &graph, NodeId x, Scalar to) {
+  if (bytes_of(to) != 2) return x;
+  return graph.apply(Op::round_down, x, no_node, no_node, static_cast<int32_t>(to));
+}
+
+std::span<const Function> draw_functions() {
+  static const auto &functions = *new std::vector<Function>(list_functions());
+  return functions;
+}
 
 } // namespace davit::formula

@@ -39,7 +39,7 @@ Node Graph::completed(const NodeKey &key) const {
     node.stage = std::max(node.stage, input.stage);
     if (input.loop_depths > node.loop_depths) node.loop = input.loop;
     node.loop_depths |= input.loop_depths;
-    words[place] = input.value;
+    if (place < words.size()) words[place] = input.value;
   }
   if (key.kind == NodeKind::turn || key.kind == NodeKind::carry) {
     node.loop = key.slot;

@@ -21,7 +21,7 @@ namespace davit::formula {
 using NodeId = int32_t;
 using ShapeId = int32_t;
 using LoopId = int32_t;
-inline constexpr NodeId no_node = -1;
+inline constexpr NodeId no_node = no_value;
 inline constexpr LoopId no_loop = -1;
 // That of no axes.
 inline constexpr ShapeId no_axes = 0;
@@ -54,7 +54,7 @@ struct NodeKey {
   Op op = Op::constant;
   ValueType type = ValueType::boolean;
   int32_t slot = 0;
-  std::array<NodeId, 4> inputs{no_node, no_node, no_node, no_node};
+  InputList inputs{};
   uint64_t immediate = 0;
   HostFunction function = nullptr;
   // Codes of extents. Broadcast with those of the inputs, except in a reduction.
@@ -105,7 +105,7 @@ struct Store {
 };
 
 constexpr bool is_draw(Op op) {
-  return op == Op::draw_bits || op == Op::draw_normal || op == Op::draw_integer;
+  return op == Op::draw_bits || op == Op::draw_normal || op == Op::draw_integer || op == Op::sample;
 }
 
 class Graph {

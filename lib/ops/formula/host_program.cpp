@@ -60,7 +60,7 @@ HostProgram HostProgramWriter::finish() && {
     if (node.stage == Stage::constant || node.kind == NodeKind::start ||
         node.kind == NodeKind::turn)
       continue;
-    const auto [a, b, c, d] = node.inputs;
+    const auto [a, b, c, d, e] = node.inputs.all();
     (node.stage == Stage::call ? program.before_claims_ : program.after_claims_)
         .push_back({node.kind,
                     node.op,

@@ -26,6 +26,7 @@ davit_sources += files(
   'program.cpp',
   'reductions.cpp',
   'results.cpp',
+  'sampled_draws.cpp',
   'schedule.cpp',
   'simplify.cpp',
   'source.cpp',

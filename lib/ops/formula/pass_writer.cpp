@@ -193,7 +193,7 @@ private:
 
   [[gnu::noinline]] void write_node(NodeId id) {
     const Node &node = graph_[id];
-    const auto [a, b, c, d] = node.inputs;
+    const auto [a, b, c, d, e] = node.inputs.all();
     ValueId value = no_value;
     if (node.stage == Stage::constant) {
       value = add(Op::constant, node.type, 0);
@@ -212,6 +212,11 @@ private:
       add(Op::check, ValueType::boolean, static_cast<int32_t>(program_.sites.size()), b, c);
       program_.sites.push_back(lowering_.sites.at(id));
       value = values_.at(a);
+    } else if (node.op == Op::sample) {
+      value = add(node.op, node.type, operand_for(graph_.views[node.slot]), a, b, c, d, e);
+      SampleCode code = SampleCode::from(node.immediate);
+      code.stream = stream_for(code.stream);
+      list_->back().immediate = code.immediate();
     } else if (node.op == Op::load || node.op == Op::counter || is_draw(node.op)) {
       value = add(node.op, node.type, operand_for(graph_.views[node.slot]), a, b);
       list_->back().immediate = is_draw(node.op) ? stream_for(node.immediate) : node.immediate;
@@ -222,10 +227,12 @@ private:
   }
 
   ValueId add(Op op, ValueType type, int32_t slot, NodeId a = no_node, NodeId b = no_node,
-              NodeId c = no_node) {
+              NodeId c = no_node, NodeId d = no_node, NodeId e = no_node) {
     const auto value_of = [&](NodeId id) { return id != no_node ? values_.at(id) : no_value; };
-    list_->push_back(
-        {.op = op, .type = type, .slot = slot, .inputs = {value_of(a), value_of(b), value_of(c)}});
+    list_->push_back({.op = op,
+                      .type = type,
+                      .slot = slot,
+                      .inputs = {value_of(a), value_of(b), value_of(c), value_of(d), value_of(e)}});
     return static_cast<ValueId>(list_->size() - 1);
   }
 

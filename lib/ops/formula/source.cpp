@@ -97,6 +97,12 @@ std::string located(std::string_view source, Place place, std::string_view messa
               rest.empty() ? "\n" : "...\n", indent, "^");
 }
 
+std::string without_place(std::string_view words) {
+  if (!words.starts_with("line ")) return std::string(words);
+  words.remove_prefix(words.find(": ") + 2);
+  return std::string(words.substr(0, words.find('\n')));
+}
+
 std::string named(std::string_view name) {
   std::string shown(1, '"');
   move_characters(shown, name, longest_name);

@@ -16,6 +16,8 @@ char32_t take_character(std::string_view &bytes) noexcept;
 
 // "line 2, column 5: message", and below that the line with a caret.
 std::string located(std::string_view source, Place place, std::string_view message);
+// The message alone, if located() made the text.
+std::string without_place(std::string_view words);
 
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void refuse_at(std::string_view source, Place place,

@@ -2,15 +2,11 @@
 // numeric/samplers/list.hpp if it is drawn element by element, and else a row of table.cpp.
 #pragma once
 
-#include "ops/random/draw.hpp"
+#include "ops/formula/call.hpp"
 
 #include <davit/numeric/samplers/list.hpp>
 
 #include <span>
-
-namespace davit::formula {
-struct Operand;
-}
 
 namespace davit::ops {
 

@@ -5,7 +5,8 @@
 
 #include <davit/numeric/portable.hpp>
 
-// X(name, Sampler, purpose, summary, parameters...). Purposes 16 to 63 are this table's, and frozen.
+// X(name, Sampler, purpose, summary, parameters...). Purposes 16 to 63 are this table's, and
+// frozen.
 // clang-format off
 #define DAVIT_REAL_SAMPLERS(X)                                                                     \
   X(exponential, Exponential, 16, "Exponential values with mean `scale`.",                         \
@@ -34,7 +35,7 @@
     {"loc", Allowed::finite, 0}, {"scale", Allowed::not_negative, 1})
 
 #define DAVIT_COUNT_SAMPLERS(X)                                                                    \
-  X(poisson, Poisson, 28, "Poisson counts with mean `rate`.", {"rate", Allowed::rate, 1})          \
+  X(poisson, Poisson, 28, "Poisson counts with mean `rate`.", {"rate", Allowed::rate})             \
   X(binomial, Binomial, 29, "The successes in `n` trials of probability `p`.",                     \
     {"n", Allowed::trials}, {"p", Allowed::probability})                                           \
   X(geometric, Geometric, 30, "The trials of probability `p` up to and with the first success.",   \
@@ -82,16 +83,22 @@ struct Parameters {
   Parameter at[most_parameters];
 };
 
-/// One type for each row, which samplers/sample.hpp joins to its sampler.
-namespace row {
-#define DAVIT_ROW(row_name, Sampler, own_purpose, summary, ...) \
-  struct Sampler {                                              \
-    static constexpr u8 purpose = own_purpose;                  \
-    static constexpr Parameters parameters{{__VA_ARGS__}};      \
-  };
+// Each row as a type, row::Gamma, which leads to its sampler.
+#define DAVIT_ROW(name, Sampler, own_purpose, summary, ...)                       \
+  template <class N>                                                              \
+  struct Sampler;                                                                 \
+  namespace row {                                                                 \
+  struct Sampler {                                                                \
+    template <class N>                                                            \
+    using Over = samplers::Sampler<N>;                                            \
+    static constexpr u8 purpose = own_purpose;                                    \
+    static constexpr Parameters parameters{{__VA_ARGS__}};                        \
+    using Listed = Parameter[];                                                   \
+    static constexpr int count = sizeof(Listed{__VA_ARGS__}) / sizeof(Parameter); \
+  };                                                                              \
+  }
 DAVIT_SAMPLERS(DAVIT_ROW)
 #undef DAVIT_ROW
-} // namespace row
 
 } // namespace davit::numeric::samplers
 
