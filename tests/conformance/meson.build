@@ -5,6 +5,7 @@ conformance_sources = {}
 subdir('core')
 subdir('copy')
 subdir('random')
+subdir('sampling')
 subdir('formula')
 subdir('exchange')
 subdir('sparse')

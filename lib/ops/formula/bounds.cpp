@@ -108,7 +108,7 @@ Graph::Bounds Graph::find_bounds(NodeId id) {
     return Bounds{first, apply(Op::add, first, apply(Op::subtract, count, integer(i64, 1)))};
   };
   if (node.kind == NodeKind::turn) return up_to(integer(i64, 0), loops[node.slot].count);
-  if (node.is(Op::counter)) {
+  if (node.is(Op::counter) && views[node.slot].source == Source::coordinate) {
     const std::vector<int8_t> &axes = views[node.slot].axes;
     const auto axis = static_cast<int32_t>(std::ranges::max_element(axes) - axes.begin());
     const NodeId origin = call.shard != nullptr ? input(i64, Input::origin, axis) : integer(i64, 0);
@@ -122,6 +122,7 @@ Graph::Bounds Graph::find_bounds(NodeId id) {
   const NodeId a = node.inputs[node.is(Op::draw_integer) ? 1 : skipped];
   const NodeId b = node.inputs[skipped + 1] != no_node ? node.inputs[skipped + 1] : a;
   if (node.kind != NodeKind::operation || node.op == Op::load || node.op == Op::sample ||
+      a == no_node ||
       is_float(nodes_[a].type))
     return {constant(i64, one_end(range_of(to), false)),
             constant(i64, one_end(range_of(to), true))};

@@ -35,9 +35,9 @@ struct Operand {
 
 struct Call {
   // One for each argument, and none is missing.
-  std::span<const Operand> operands;
+  std::span<const Operand> operands{};
   // One for each result, null where that is to be new.
-  std::span<const Ref<Tensor>> outs;
+  std::span<const Ref<Tensor>> outs{};
   const Dims *shape = nullptr;
   const ops::Shard *shard = nullptr;
   davit_place place = 0;

@@ -121,6 +121,20 @@ private:
       if (ordered[position] == absent && !parameters[position].is_optional)
         refuse_at(source_, call.place, form_of(call), " needs ", named(parameters[position].name));
     call.children = std::move(ordered);
+    if (call.text == "categorical") resolve_weights(call);
+  }
+
+  void resolve_weights(const Expression &call) const {
+    const ExpressionId weights = call.children[1];
+    const ExpressionId logits = call.children[3];
+    if ((weights == absent) == (logits == absent))
+      refuse_at(source_, call.place, form_of(call), " needs either weights or logits");
+    Expression &given = syntax_.expressions[weights != absent ? weights : logits];
+    if (given.kind != ExpressionKind::name)
+      refuse_at(source_, given.place, form_of(call), " takes the name of an argument for ",
+                weights != absent ? "weights" : "logits");
+    given.role = weights != absent ? Role::weights : Role::logits;
+    given.has_chosen_row = call.children[2] != absent;
   }
 
   void set_role(Expression &given, const Parameter &parameter, const Expression &call) const {

@@ -14,7 +14,7 @@ davit_memory memory_of(const Context &context) {
 } // namespace
 
 Execution::Execution(const Formula &formula, const Call &call, Arena &arena)
-    : formula_(formula), call_(call), arena_(arena),
+    : formula_(formula), tables_(formula, call, true), call_(tables_.call()), arena_(arena),
       placement_(placement_of(call, formula.syntax.arguments)), context_(*placement_.context),
       registers_(arena.get()), targets_(call.outs.begin(), call.outs.end(), arena.get()),
       submission_(context_, *placement_.queue) {
@@ -164,7 +164,8 @@ davit_tensor_info describe(const Formula &formula, const Call &call, size_t resu
   const Placement placement = placement_of(call, formula.syntax.arguments);
   require_separate_outs(call);
   Registers registers(std::pmr::new_delete_resource());
-  const Instance instance = instance_for(formula, call, registers);
+  const Instance instance =
+      instance_for(formula, WeightTables(formula, call, false).call(), registers);
   if (const Ref<Tensor> &out = call.outs[result]) {
     davit_tensor_info info = out->info();
     info.storage_id = 0;

@@ -6,6 +6,7 @@
 
 #include "ops/formula/placement.hpp"
 #include "ops/formula/plan.hpp"
+#include "ops/formula/weights.hpp"
 #include "ops/submission.hpp"
 
 namespace davit::formula {
@@ -37,6 +38,7 @@ private:
   void require_no_fault();
 
   const Formula &formula_;
+  const WeightTables tables_;
   const Call &call_;
   Arena &arena_;
   const Placement placement_;

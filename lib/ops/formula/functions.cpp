@@ -10,7 +10,7 @@ namespace {
 
 auto parts() {
   return std::array{arithmetic_functions(), reduction_functions(), draw_functions(),
-                    coordinate_functions()};
+                    choice_functions(), coordinate_functions()};
 }
 
 } // namespace

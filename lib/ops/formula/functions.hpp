@@ -14,7 +14,7 @@ struct Value;
 struct Function {
   std::string_view name;
   // As in Python: "x, *, axis=". Some names take what is no value: rng a generator, dtype a type,
-  // partial_sums an argument, and an optional axis a tuple or None.
+  // partial_sums, weights and logits an argument, and an optional axis a tuple or None.
   std::string_view parameters;
   Value (*lower)(const Invocation &call);
   // What tells the rows of one `lower` apart, such as an Op.
@@ -30,6 +30,7 @@ constexpr Function row(std::string_view name, std::string_view parameters,
 std::span<const Function> arithmetic_functions();
 std::span<const Function> reduction_functions();
 std::span<const Function> draw_functions();
+std::span<const Function> choice_functions();
 std::span<const Function> coordinate_functions();
 
 // Null if there is none. A cast has the name of its dtype.

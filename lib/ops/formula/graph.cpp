@@ -10,8 +10,9 @@ namespace {
 Stage own_stage(const NodeKey &key) {
   switch (key.kind) {
   case NodeKind::operation:
-    return key.op == Op::load || key.op == Op::counter || is_draw(key.op) ? Stage::pass
-                                                                          : Stage::constant;
+    return key.op == Op::load || key.op == Op::counter || is_draw(key.op) || is_choice(key.op)
+               ? Stage::pass
+               : Stage::constant;
   case NodeKind::function: return Stage::constant;
   case NodeKind::input: return Stage::call;
   case NodeKind::start: return Stage::claim;

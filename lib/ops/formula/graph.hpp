@@ -108,6 +108,9 @@ constexpr bool is_draw(Op op) {
   return op == Op::draw_bits || op == Op::draw_normal || op == Op::draw_integer || op == Op::sample;
 }
 
+// They cost as much as draws, and like those are never worked out on the host or in a finish.
+constexpr bool is_choice(Op op) { return op == Op::permute || op == Op::search; }
+
 class Graph {
 public:
   Graph(const Call &call, Extents &extents);

@@ -5,18 +5,18 @@
 namespace davit::formula {
 namespace {
 
-void require_real(Dtype dtype, std::string_view name) {
-  if (!dtype.converts() || dtype.is_complex())
-    fail(DAVIT_ERROR_UNSUPPORTED, name, " has dtype ", dtype,
-         ", but formulas take only bool, integers and real floats of 8 to 64 bits");
-}
-
 const char *described(OperandKind kind) {
   if (kind == OperandKind::tensor) return "a tensor";
   return kind == OperandKind::generator ? "a generator" : "a number";
 }
 
 } // namespace
+
+void require_real(Dtype dtype, std::string_view name) {
+  if (!dtype.converts() || dtype.is_complex())
+    fail(DAVIT_ERROR_UNSUPPORTED, name, " has dtype ", dtype,
+         ", but formulas take only bool, integers and real floats of 8 to 64 bits");
+}
 
 Lowering::Lowering(const Formula &formula, const Call &call, Extents &extents)
     : formula(formula), call(call), graph(call, extents),
@@ -48,7 +48,8 @@ void Lowering::check_operands() {
     const char *expected = nullptr;
     if (argument.is_generator != (operand.kind == OperandKind::generator))
       expected = argument.is_generator ? "a generator" : "a tensor or a number";
-    if ((argument.is_indexed || argument.is_partial_sums) && !is_tensor) expected = "a tensor";
+    if ((argument.is_indexed || argument.is_partial_sums || argument.weights) && !is_tensor)
+      expected = "a tensor";
     if (expected != nullptr)
       refuse(named(argument.name), " is ", described(operand.kind), ", but must be ", expected);
     const Dtype dtype = is_tensor ? operand.tensor().layout.dtype : operand.dtype;
@@ -132,21 +133,26 @@ Value Lowering::read_number(int32_t argument) {
 ShapeId Lowering::formula_shape() {
   if (formula_shape_) return *formula_shape_;
   ShapeId shape = call.shape != nullptr ? shape_of(*call.shape) : no_axes;
-  const auto include = [&](const Tensor &tensor, std::string_view name) {
-    const std::optional<ShapeId> both = graph.try_broadcast(shape, shape_of(tensor.layout.shape));
+  const auto include = [&](const Dims &own, std::string_view name) {
+    const std::optional<ShapeId> both = graph.try_broadcast(shape, shape_of(own));
     if (!both)
-      refuse("this needs the formula's shape, but ", name, " has shape ", tensor.layout.shape,
+      refuse("this needs the formula's shape, but ", name, " has shape ", own,
              ", which does not broadcast with the others' ", graph.extents_of(shape),
              "; give shape=");
     shape = *both;
   };
-  for (size_t index = 0; call.shape == nullptr && index < call.operands.size(); ++index)
-    if (const Argument &argument = formula.syntax.arguments[index];
-        argument.is_read && call.operands[index].kind == OperandKind::tensor)
-      include(call.operands[index].tensor(), named(argument.name));
+  for (size_t index = 0; call.shape == nullptr && index < call.operands.size(); ++index) {
+    const Argument &argument = formula.syntax.arguments[index];
+    if (call.operands[index].kind != OperandKind::tensor) continue;
+    const Dims &own = call.operands[index].tensor().layout.shape;
+    if (argument.is_read) include(own, named(argument.name));
+    // Weights are by now a table, in which each row has two axes.
+    if (argument.has_broadcast_rows)
+      include(Dims(own.begin(), own.end() - 2), text("a column of ", named(argument.name)));
+  }
   for (size_t index = 0; call.shape == nullptr && index < call.outs.size(); ++index)
     if (call.outs[index] && !formula.syntax.is_reduced[index])
-      include(*call.outs[index], text("out ", index));
+      include(call.outs[index]->layout.shape, text("out ", index));
   require_formula_shape(graph.extents_of(shape), call);
   formula_shape_ = shape;
   return shape;

@@ -121,6 +121,8 @@ public:
   Value result(NodeId node, Type type) const { return {node, type, shape()}; }
 };
 
+// Refuses a dtype that formulas do not take.
+void require_real(Dtype dtype, std::string_view name);
 // In gathers.cpp.
 Value lower_gather(const Invocation &call);
 // Counts from the front. `what` is for the message.

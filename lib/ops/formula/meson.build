@@ -2,8 +2,10 @@ davit_sources += files(
   'arithmetic.cpp',
   'bounds.cpp',
   'calls.cpp',
+  'choices.cpp',
   'conversions.cpp',
   'draws.cpp',
+  'evaluate.cpp',
   'execution.cpp',
   'expression_parser.cpp',
   'formula.cpp',
@@ -33,4 +35,6 @@ davit_sources += files(
   'take.cpp',
   'tokens.cpp',
   'types.cpp',
+  'weight_passes.cpp',
+  'weights.cpp',
 )

@@ -64,7 +64,7 @@ private:
 
   [[noreturn]] void refuse_variable(std::string_view name, Place place) const {
     refuse_at(source_, place, named(name), " is given a value in the formula, but only an ",
-              "argument can be indexed, drawn from or hold partial sums");
+              "argument can be indexed, drawn from or hold weights or partial sums");
   }
 
   void read(Expression &expression) {
@@ -91,6 +91,15 @@ private:
     argument.is_generator |= expression.role == Role::generator;
     argument.is_indexed |= expression.role == Role::table;
     argument.is_partial_sums |= expression.role == Role::partial_sums;
+    if (expression.role == Role::weights || expression.role == Role::logits) {
+      argument.weights = argument.weights.value_or(expression.role);
+      argument.has_broadcast_rows |= !expression.has_chosen_row;
+    }
+    if (argument.weights &&
+        (argument.weights != expression.role || argument.is_read || argument.is_generator ||
+         argument.is_indexed || argument.is_partial_sums))
+      refuse_at(source_, expression.place, named(name.text), " holds the weights of categories, ",
+                "and can have no other use; pass it under a second name too");
     if (argument.is_generator &&
         (argument.is_read || argument.is_indexed || argument.is_partial_sums))
       refuse_at(source_, expression.place, named(name.text),

@@ -41,7 +41,7 @@ std::shared_ptr<const Pass> shared(Pass &&pass) {
 
 bool can_be_uniform(Op op) {
   return op != Op::counter && op != Op::load && op != Op::store && op != Op::check &&
-         op != Op::end_loop && op != Op::reduced && !is_draw(op);
+         op != Op::end_loop && op != Op::reduced && !is_draw(op) && !is_choice(op);
 }
 
 // Whatever uses a value that varies varies too, which can run backwards through a carry.
@@ -217,6 +217,11 @@ private:
       SampleCode code = SampleCode::from(node.immediate);
       code.stream = stream_for(code.stream);
       list_->back().immediate = code.immediate();
+    } else if (node.op == Op::permute) {
+      value = add(node.op, node.type, 0, a, b, c);
+      list_->back().immediate = stream_for(node.immediate);
+    } else if (node.op == Op::search) {
+      value = add(node.op, node.type, operand_for(graph_.views[node.slot]), a, b, c);
     } else if (node.op == Op::load || node.op == Op::counter || is_draw(node.op)) {
       value = add(node.op, node.type, operand_for(graph_.views[node.slot]), a, b);
       list_->back().immediate = is_draw(node.op) ? stream_for(node.immediate) : node.immediate;

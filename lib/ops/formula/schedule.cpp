@@ -56,7 +56,7 @@ private:
     const Node &node = graph_[id];
     Facts &own = facts_[id];
     own.scope = node.loop;
-    const bool draws = node.kind == NodeKind::operation && is_draw(node.op);
+    const bool draws = node.kind == NodeKind::operation && (is_draw(node.op) || is_choice(node.op));
     own.cost = outline_.ends_loop_in_pass(node) ? costly
                : draws || node.is(Op::function) ? cost_of_function
                                                 : 1;

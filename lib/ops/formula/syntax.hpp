@@ -30,7 +30,7 @@ enum class ExpressionKind : uint8_t {
 };
 
 // What an expression's parent takes it for.
-enum class Role : uint8_t { value, generator, table, partial_sums, dtype, axes };
+enum class Role : uint8_t { value, generator, table, partial_sums, weights, logits, dtype, axes };
 
 struct Expression {
   ExpressionKind kind;
@@ -49,6 +49,8 @@ struct Expression {
   Role role = Role::value;
   NameId name = absent;
   const Function *function = nullptr;
+  // For weights: a computed row is drawn from, so their rows do not broadcast.
+  bool has_chosen_row = false;
 };
 
 enum class StatementKind : uint8_t { expression, assignment, loop };
@@ -92,6 +94,9 @@ struct Argument {
   bool is_generator = false;
   bool is_indexed = false;
   bool is_partial_sums = false;
+  // For one that categories are drawn by, and that has no other use: Role::weights or Role::logits.
+  std::optional<Role> weights{};
+  bool has_broadcast_rows = false;
 };
 
 struct Syntax {

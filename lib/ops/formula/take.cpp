@@ -3,6 +3,7 @@
 #include "ops/formula/take.hpp"
 
 #include "ops/create.hpp"
+#include "ops/formula/evaluate.hpp"
 #include "ops/formula/execution.hpp"
 #include "ops/formula/lowering.hpp"
 
@@ -25,10 +26,6 @@ Dims shape_of_take(const Layout &table, const Layout &indices, int axis) {
   for (const int64_t extent : indices.shape) shape.push_back(extent);
   for (int rest = axis + 1; rest < table.rank(); ++rest) shape.push_back(table.shape[rest]);
   return shape;
-}
-
-Operand operand_of(Ref<Tensor> tensor) {
-  return {.kind = OperandKind::tensor, .dtype = {}, .object = std::move(tensor)};
 }
 
 Ref<Tensor> view_of(const Tensor &tensor, Layout layout) {

@@ -1,6 +1,7 @@
 #include "ops/random/table.hpp"
 
 #include "ops/formula/execution.hpp"
+#include "ops/random/structured.hpp"
 
 #include <algorithm>
 
@@ -116,6 +117,16 @@ constexpr DistributionRow rows[] = {
     {"bernoulli", "True with probability p.", DAVIT_BOOL, {{{"p"}}}, draw_by_kernel<bernoulli>},
     DAVIT_REAL_SAMPLERS(DAVIT_REALS)
     DAVIT_COUNT_SAMPLERS(DAVIT_COUNTS)
+    {"permutation", "The first values of a random order of 0 to n - 1.", DAVIT_INT64,
+     {{{"n"}}}, draw_permutation},
+    {"categorical", "Indices along the last axis of `weights`, in proportion to them.", DAVIT_INT64,
+     {{{"weights"}}}, draw_categorical},
+    {"categorical_logits", "As categorical, with the weights exp(logits).", DAVIT_INT64,
+     {{{"logits"}}}, draw_categorical},
+    {"dirichlet", "Rows that add up to 1, with concentrations `alpha`.", DAVIT_FLOAT32,
+     {{{"alpha"}}}, draw_dirichlet},
+    {"sobol", "Sobol points in the unit cube, one in each row.", DAVIT_FLOAT32,
+     {{{"start", {}, 0}, {"scramble", {}, 1}}}, draw_sobol},
 };
 // clang-format on
 
