@@ -124,7 +124,7 @@ DAVIT_NUMERIC CountTrial<N> attempt_by_mean(const Sampler &sampler, N mean,
                                             const typename N::Bits *word) {
   if constexpr (N::is_f32) {
     const auto is_small = mean < least_rejected_mean;
-    CountTrial<N> trial{0, 0, {}};
+    CountTrial<N> trial{0, 0, never<N>()};
     if (N::any(is_small)) trial = sampler.by_search(word, is_small);
     if (!N::any(!is_small)) return trial;
     const CountTrial<N> other = sampler.by_rejection(word);

@@ -155,9 +155,9 @@ struct Geometric {
   DAVIT_NUMERIC CountTrial<N> attempt(const typename N::Bits *word) const {
     const N whole = floor_of(-positive_log(fine_fraction<N>(word)) * cells_per_unit);
     if constexpr (N::is_f32)
-      return {whole, 0, {}};
+      return {whole, 0, never<N>()};
     else
-      return {whole * cell, floor_of((N::from_small(word[1] >> 11) * 0x1p-53) * cell), {}};
+      return {whole * cell, floor_of((N::from_small(word[1] >> 11) * 0x1p-53) * cell), never<N>()};
   }
 };
 

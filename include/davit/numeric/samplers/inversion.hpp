@@ -20,7 +20,7 @@ struct Inversion {
   }
 
   DAVIT_NUMERIC Trial<N> attempt(const typename N::Bits *word) const {
-    return {sampler().at(flip(fine_fraction<N>(word) * tail, top_bit<N>(word[1]))), {}};
+    return {sampler().at(flip(fine_fraction<N>(word) * tail, top_bit<N>(word[1]))), never<N>()};
   }
 
 private:
@@ -107,7 +107,7 @@ struct Lognormal {
 
   DAVIT_NUMERIC explicit Lognormal(const N *given) : mean(given[0]), sigma(given[1]) {}
   DAVIT_NUMERIC Trial<N> first(N normal, typename N::Bits /*word*/) const {
-    return {exp(fma(normal, sigma, mean)), {}};
+    return {exp(fma(normal, sigma, mean)), never<N>()};
   }
 };
 

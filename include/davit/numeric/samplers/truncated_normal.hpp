@@ -62,7 +62,7 @@ struct TruncatedNormal {
   DAVIT_NUMERIC Trial<N> attempt(const typename N::Bits *word) const {
     const auto is_normal = proposal == from_normal;
     N q = 0;
-    typename N::Mask is_rejected{};
+    auto is_rejected = never<N>();
     if (N::any(!is_normal)) {
       q = fine_fraction<N>(word);
       q = N::select(proposal == from_flat, q, -positive_log(q));

@@ -30,6 +30,12 @@ struct Trial {
   typename N::Mask is_rejected;
 };
 
+/// The mask with no lane set.
+template <class N>
+DAVIT_NUMERIC typename N::Mask never() {
+  return N(0) != 0;
+}
+
 /// math::log, in fewer steps, for a positive x that is neither subnormal nor infinite.
 template <class N>
 DAVIT_NUMERIC N positive_log(N x) {
