@@ -20,6 +20,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "copy"))
+from calling import IS_STAND_IN
 from cases import Array, Call, difference
 from generator import random_case
 from values import UnspecifiedError
@@ -107,6 +108,9 @@ def work(device, limit, seeds):
         faulthandler.dump_traceback_later(SECONDS_FOR_A_CASE, exit=True)
         print(json.dumps([seed, "started", "while the formula was being made"]), flush=True)
         case = random_case(seed, limit)
+        if IS_STAND_IN and any(out and out.inside for out in case.outs):
+            # An overlap is undone by a copy's kernel, which the stand-in does not run.
+            case = replace(case, outs=())
         call = Call(case)
         print(json.dumps([seed, "started", str(call)]), flush=True)
         try:

@@ -161,7 +161,7 @@ def test_on_cuda_numbers_and_shapes_cause_no_compile():
         x = davit.empty((8 + i, 64 + 16 * i), "float32", GPU)
         x.write_(np.zeros(x.shape, "float32"))
         before = compiles()
-        davit.evaluate(text, x=x, n=i % 3, a=float(number), b=number * 1.0, rng=rng)
+        davit.evaluate(text, x=x, n=1 + i % 3, a=float(number), b=number * 1.0, rng=rng)
         counts.append(compiles() - before)
     assert counts[0] > 0
     assert counts[1:] == [0] * 7
