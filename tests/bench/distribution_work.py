@@ -1,4 +1,4 @@
-"""Each distribution that is timed: how every library draws it, and the moments that it must show."""
+"""Each timed distribution: how every library draws it, and the moments that it must show."""
 
 import math
 import statistics
