@@ -60,6 +60,8 @@ module_sources = files(
   'src/devices.cpp',
   'src/dlpack_export.cpp',
   'src/dlpack_import.cpp',
+  'src/draw_methods.cpp',
+  'src/draws.cpp',
   'src/evaluation.cpp',
   'src/evaluation_values.cpp',
   'src/formula_call.cpp',

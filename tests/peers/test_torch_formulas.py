@@ -1,5 +1,6 @@
 """Formulas and operators on the arrays of a real PyTorch."""
 
+import contextlib
 import operator
 
 import pytest
@@ -122,3 +123,30 @@ def test_a_capture_is_refused_and_stays_usable():
         x += 1
     graph.replay()
     assert x.tolist() == [1, 1, 1]
+
+
+def test_a_draw_takes_their_parameters_and_tells_autograd(device):
+    rates = torch.tensor([0.0, 50.0, 5000.0], device=device)
+    expected = davit.Rng(3, device="cpu").poisson(rates.tolist()).tolist()
+    out = torch.empty(3, dtype=torch.int64, device=device)
+    assert davit.Rng(3).poisson(rates, out=out).tolist() == expected
+    # The bad element is found only after the others were written.
+    for write in davit.Rng(3).shuffle, lambda x: davit.Rng(3).poisson(rates - 1, out=x):
+        before = out._version
+        with contextlib.suppress(davit.ArgumentError):
+            write(out)
+        assert out._version > before
+
+
+@pytest.mark.filterwarnings("error:Dynamo")
+def test_a_compiled_function_draws_orders_and_distributions(device):
+    def step(x, rng):
+        order = torch.from_dlpack(rng.permutation(len(x)))
+        return x[order] * rng.gamma(x + 1, out=torch.empty_like(x))
+
+    x = torch.arange(8.0, device=device)
+    rng, twin = davit.Rng(3, device=device), davit.Rng(3, device=device)
+    compiled = torch.compile(step, backend="eager")
+    for _ in range(2):
+        assert torch.equal(compiled(x, rng), step(x, twin))
+    torch.compiler.reset()

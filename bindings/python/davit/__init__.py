@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from davit import _errors, _kernels, _native, _operators, structures
+from davit import _errors, _kernels, _native, _operators, _orders, structures
 from davit._errors import *  # noqa: F403
 from davit._kernels import *  # noqa: F403
 from davit._native import *  # noqa: F403
@@ -10,6 +10,7 @@ from davit._native import __version__ as __version__
 from davit.structures import *  # noqa: F403
 
 _operators.define_in_place_methods()
+_orders.define_methods()
 
 # A type checker cannot work out this list, and takes the names from the imports above.
 if not TYPE_CHECKING:

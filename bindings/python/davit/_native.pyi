@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableSequence, Sequence
 from os import PathLike
 from types import EllipsisType
 from typing import (
@@ -9,12 +9,11 @@ from typing import (
     SupportsIndex,
     TypeAlias,
     TypedDict,
-    TypeVar,
     final,
     overload,
 )
 
-from typing_extensions import Buffer, CapsuleType, Self
+from typing_extensions import Buffer, CapsuleType, Self, TypeVar
 
 class _DLPackArray(Protocol):
     def __dlpack__(self) -> Any: ...
@@ -59,6 +58,8 @@ _Positions: TypeAlias = _Array | Sequence[Any]
 _Shard: TypeAlias = tuple[Sequence[int], Sequence[int]]
 _Result = TypeVar("_Result")
 _Out = TypeVar("_Out", bound=_Array)
+# What a draw gives: its `out`, or else a new tensor.
+_Drawn = TypeVar("_Drawn", bound=_Array, default=Tensor)
 
 __version__: str
 
@@ -650,117 +651,343 @@ class Rng(Handle):
     def lock(self) -> Any: ...
     def bit_generator(self) -> Any: ...
     def _set_state(self, seed: int, sequence: int, position: int) -> None: ...
-    @overload
     def bits(
         self,
-        shape: _Shape,
+        shape: _Shape | None = None,
         dtype: _DType = None,
         *,
+        out: _Drawn | None = None,
         shard: _Shard | None = None,
         stream: _Stream = None,
-    ) -> Tensor: ...
-    @overload
-    def bits(
-        self,
-        shape: None = None,
-        dtype: _DType = None,
-        *,
-        out: _Out,
-        shard: _Shard | None = None,
-        stream: _Stream = None,
-    ) -> _Out: ...
-    @overload
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
     def uniform(
         self,
-        shape: _Shape,
+        shape: _Shape | None = None,
         dtype: _DType = None,
-        low: float = 0,
-        high: float = 1,
+        low: _Operand = 0,
+        high: _Operand = 1,
         *,
+        out: _Drawn | None = None,
         shard: _Shard | None = None,
         stream: _Stream = None,
-    ) -> Tensor: ...
-    @overload
-    def uniform(
-        self,
-        shape: None = None,
-        dtype: _DType = None,
-        low: float = 0,
-        high: float = 1,
-        *,
-        out: _Out,
-        shard: _Shard | None = None,
-        stream: _Stream = None,
-    ) -> _Out: ...
-    @overload
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
     def normal(
         self,
-        shape: _Shape,
+        shape: _Shape | None = None,
         dtype: _DType = None,
-        mean: float = 0,
-        std: float = 1,
+        mean: _Operand = 0,
+        std: _Operand = 1,
         *,
+        out: _Drawn | None = None,
         shard: _Shard | None = None,
         stream: _Stream = None,
-    ) -> Tensor: ...
-    @overload
-    def normal(
-        self,
-        shape: None = None,
-        dtype: _DType = None,
-        mean: float = 0,
-        std: float = 1,
-        *,
-        out: _Out,
-        shard: _Shard | None = None,
-        stream: _Stream = None,
-    ) -> _Out: ...
-    @overload
+        device: _Place = None,
+        size: _Shape | None = None,
+        loc: _Operand | None = None,
+        scale: _Operand | None = None,
+    ) -> _Drawn: ...
     def integers(
         self,
-        low: int,
-        high: int,
-        shape: _Shape,
+        low: _Operand,
+        high: _Operand | None = None,
+        shape: _Shape | None = None,
         dtype: _DType = None,
         *,
         endpoint: bool = False,
+        out: _Drawn | None = None,
         shard: _Shard | None = None,
         stream: _Stream = None,
-    ) -> Tensor: ...
-    @overload
-    def integers(
-        self,
-        low: int,
-        high: int,
-        shape: None = None,
-        dtype: _DType = None,
-        *,
-        out: _Out,
-        endpoint: bool = False,
-        shard: _Shard | None = None,
-        stream: _Stream = None,
-    ) -> _Out: ...
-    @overload
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
     def bernoulli(
         self,
-        p: float,
-        shape: _Shape,
+        p: _Operand,
+        shape: _Shape | None = None,
         dtype: _DType = None,
         *,
+        out: _Drawn | None = None,
         shard: _Shard | None = None,
         stream: _Stream = None,
-    ) -> Tensor: ...
-    @overload
-    def bernoulli(
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def exponential(
         self,
-        p: float,
-        shape: None = None,
+        scale: _Operand = 1,
+        shape: _Shape | None = None,
         dtype: _DType = None,
         *,
-        out: _Out,
+        out: _Drawn | None = None,
         shard: _Shard | None = None,
         stream: _Stream = None,
-    ) -> _Out: ...
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def lognormal(
+        self,
+        mean: _Operand = 0,
+        sigma: _Operand = 1,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def truncated_normal(
+        self,
+        low: _Operand,
+        high: _Operand,
+        mean: _Operand = 0,
+        std: _Operand = 1,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def gamma(
+        self,
+        a: _Operand,
+        scale: _Operand = 1,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def beta(
+        self,
+        a: _Operand,
+        b: _Operand,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def chisquare(
+        self,
+        df: _Operand,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def standard_t(
+        self,
+        df: _Operand,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def cauchy(
+        self,
+        loc: _Operand = 0,
+        scale: _Operand = 1,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def laplace(
+        self,
+        loc: _Operand = 0,
+        scale: _Operand = 1,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def gumbel(
+        self,
+        loc: _Operand = 0,
+        scale: _Operand = 1,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def weibull(
+        self,
+        a: _Operand,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def logistic(
+        self,
+        loc: _Operand = 0,
+        scale: _Operand = 1,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def poisson(
+        self,
+        rate: _Operand = ...,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+        lam: _Operand | None = None,
+    ) -> _Drawn: ...
+    def binomial(
+        self,
+        n: _Operand,
+        p: _Operand,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def geometric(
+        self,
+        p: _Operand,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def dirichlet(
+        self,
+        alpha: _Operand,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def categorical(
+        self,
+        weights: _Operand | None = None,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        logits: _Operand | None = None,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def sobol(
+        self,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        start: int = 0,
+        scramble: bool = True,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def _permutation(
+        self,
+        n: int,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        *,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
+    def permutation(
+        self,
+        x: int | _Positions,
+        axis: int = 0,
+        *,
+        shape: _Shape | None = None,
+        dtype: _DType = None,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+    ) -> _Drawn: ...
+    def shuffle(
+        self, x: _Array | MutableSequence[Any], axis: int = 0, *, stream: _Stream = None
+    ) -> None: ...
+    def choice(
+        self,
+        a: int | _Positions,
+        shape: _Shape | None = None,
+        replace: bool = True,
+        p: _Positions | None = None,
+        axis: int = 0,
+        *,
+        dtype: _DType = None,
+        out: _Drawn | None = None,
+        shard: _Shard | None = None,
+        stream: _Stream = None,
+        device: _Place = None,
+        size: _Shape | None = None,
+    ) -> _Drawn: ...
 
 # Formulas. The text decides whether a call gives one result or a tuple of them.
 

@@ -9,6 +9,7 @@ package_files = [
   '_numbers.py',
   '_numpy.py',
   '_operators.py',
+  '_orders.py',
   '_pandas.py',
   '_printing.py',
   'py.typed',

@@ -37,6 +37,15 @@ Handle formula_for(const char *text) {
   return formula;
 }
 
+void check_writing(Work &work, davit_error *error, bool checks_elements) {
+  if (!error) return;
+  if (checks_elements || davit_error_code(error) == DAVIT_ERROR_OUT_OF_RANGE) {
+    as_status([&] { work.finish(); });
+    PyErr_Clear();
+  }
+  raise(error);
+}
+
 Evaluation::Evaluation(nb::handle stream, nb::handle device)
     : work_(Work::in_place(stream)), device_(to_place(device)) {
   if (!stream.is_none() && nb::isinstance<Stream>(stream)) own_stream_ = to_place(stream);
@@ -175,12 +184,12 @@ nb::object Evaluation::run(davit_formula formula, int32_t result_count) {
   const davit_formula_call made = make_call();
   if (result_count == 1) {
     Tensor result;
-    check_run(try_call(davit_formula_run, formula, &made, result.out(), 1));
+    check_writing(work_, try_call(davit_formula_run, formula, &made, result.out(), 1));
     return finish({&result, 1});
   }
   std::vector<davit_tensor> handles(result_count);
   std::vector<Tensor> results(result_count);
-  check_run(try_call(davit_formula_run, formula, &made, handles.data(), result_count));
+  check_writing(work_, try_call(davit_formula_run, formula, &made, handles.data(), result_count));
   for (size_t i = 0; i < results.size(); ++i) *results[i].out() = handles[i];
   return finish(results);
 }
@@ -190,19 +199,27 @@ nb::object Evaluation::take(int32_t axis) {
   place_operands(true);
   poll_inputs();
   Tensor result;
-  check_run(try_call(davit_tensor_take, operands_[0].handle, operands_[1].handle, axis,
-                     targets_.empty() ? 0 : targets_[0], make_call().stream, result.out()));
+  check_writing(work_,
+                try_call(davit_tensor_take, operands_[0].handle, operands_[1].handle, axis,
+                         targets_.empty() ? 0 : targets_[0], make_call().stream, result.out()));
   return finish({&result, 1});
 }
 
-void Evaluation::check_run(davit_error *error) {
-  if (!error) return;
-  // A bad coordinate is found only after other elements were written, which autograd must learn.
-  if (davit_error_code(error) == DAVIT_ERROR_OUT_OF_RANGE) {
-    as_status([&] { work_.finish(); });
-    PyErr_Clear();
-  }
-  raise(error);
+nb::object Evaluation::draw(davit_rng rng, const char *name, davit_dtype dtype) {
+  first_generator_ = rng;
+  place_operands(true);
+  poll_inputs();
+  const davit_formula_call made = make_call();
+  Tensor result;
+  if (targets_.empty())
+    result = make<Tensor>(davit_tensor_create, place_, DAVIT_MEMORY_DEFAULT, dtype, made.shape,
+                          made.rank, made.stream);
+  const davit_tensor target = targets_.empty() ? result : targets_[0];
+  check_writing(work_,
+                try_call(davit_rng_draw, rng, name, made.operands, made.operand_count, target,
+                         made.shard, made.stream),
+                expects_wait_);
+  return finish({&result, 1});
 }
 
 davit_tensor_info Evaluation::describe(davit_formula formula, int32_t index) {

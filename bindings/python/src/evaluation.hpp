@@ -32,6 +32,11 @@ ValueKind kind_of(nb::handle value);
 /// A handle to the formula of a text, which the library parses only if it has not lately.
 Handle formula_for(const char *text);
 
+/// Raises the error, if any, of a call that fills operands of `work`. A bad coordinate or count is
+/// found only after other elements were written, which autograd must learn. With `checks_elements`,
+/// any refusal may have come so late.
+void check_writing(Work &work, davit_error *error, bool checks_elements = false);
+
 /// Every object and name that is passed in must outlive this.
 class Evaluation {
 public:
@@ -47,6 +52,8 @@ public:
 
   /// None, an array, or a tuple or list with an array or None for each result.
   void set_out(nb::handle out);
+  /// The `out` of the next result. Gives its tensor, or 0 for None.
+  davit_tensor add_output(Label label, nb::handle array);
   void set_shape(std::vector<int64_t> shape) { shape_ = std::move(shape); }
   void set_shard(nb::handle shard) { shard_.emplace(shard); }
   /// Says that the library will wait for the GPU, so that Ctrl-C can end the wait for earlier work.
@@ -56,6 +63,9 @@ public:
   nb::object run(davit_formula formula, int32_t result_count = 1);
   /// Does davit_tensor_take, with the first argument as the tensor and the second as the indices.
   nb::object take(int32_t axis);
+  /// Does davit_rng_draw, with the arguments as its parameters. It fills the one `out`, or else a
+  /// new tensor of this type and of the shape that was set.
+  nb::object draw(davit_rng rng, const char *name, davit_dtype dtype);
   /// What a result would be. It copies no values, so no run can follow.
   davit_tensor_info describe(davit_formula formula, int32_t index);
 
@@ -74,7 +84,6 @@ private:
   davit_operand &new_operand(const char *name, davit_operand_kind kind);
   void add_integer(const char *name, nb::handle value, davit_dtype dtype);
   void add_typed_number(const char *name, nb::handle value);
-  void add_output(Label label, nb::handle array);
   davit_memory note_memory(davit_tensor tensor, bool has_device);
 
   void choose_place();
@@ -84,7 +93,6 @@ private:
   void place_operands(bool copies);
   void poll_inputs();
   davit_formula_call make_call();
-  void check_run(davit_error *error);
   nb::object finish(std::span<Tensor> results);
 
   Work work_;

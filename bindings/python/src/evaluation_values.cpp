@@ -103,11 +103,13 @@ void Evaluation::add_tensor(const char *name, davit_tensor tensor) {
 
 void Evaluation::set_out(nb::handle out) {
   if (out.is_none()) return;
-  if (!PyTuple_Check(out.ptr()) && !PyList_Check(out.ptr())) return add_output("out", out);
-  for (const nb::handle array : nb::tuple(out)) add_output({"out", std::ssize(outputs_)}, array);
+  if (PyTuple_Check(out.ptr()) || PyList_Check(out.ptr()))
+    for (const nb::handle array : nb::tuple(out)) add_output({"out", std::ssize(outputs_)}, array);
+  else
+    add_output("out", out);
 }
 
-void Evaluation::add_output(Label label, nb::handle array) {
+davit_tensor Evaluation::add_output(Label label, nb::handle array) {
   Output output;
   if (!array.is_none()) {
     output.array = nb::borrow(array);
@@ -116,6 +118,7 @@ void Evaluation::add_output(Label label, nb::handle array) {
   }
   targets_.push_back(output.tensor);
   outputs_.push_back(std::move(output));
+  return targets_.back();
 }
 
 } // namespace davit::python

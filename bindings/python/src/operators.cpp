@@ -224,11 +224,15 @@ void define_operators(nb::module_ &module, TensorClass &tensor) {
         return helper("davit._operators", "for_torch")(*given, **options);
       }).ptr()));
   // Setting the attribute would also replace the slot, which is much quicker.
-  module.def("_replace_method", [](const char *name, handle function) {
-    auto *type = reinterpret_cast<PyTypeObject *>(nb::type<Tensor>().ptr());
-    if (PyDict_SetItemString(type->tp_dict, name, function.ptr()) != 0) throw nb::python_error();
-    PyType_Modified(type);
-  });
+  module.def(
+      "_replace_method",
+      [](const char *name, handle function) {
+        auto *type = reinterpret_cast<PyTypeObject *>(nb::type<Tensor>().ptr());
+        if (PyDict_SetItemString(type->tp_dict, name, function.ptr()) != 0)
+          throw nb::python_error();
+        PyType_Modified(type);
+      },
+      "name"_a, "function"_a);
   module.def(
       "_operate",
       [](const char *name, handle left, handle right, handle out) {

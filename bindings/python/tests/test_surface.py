@@ -63,6 +63,10 @@ def test_the_parameters_agree():
 UNUSED = {
     "davit_arrow_import": "davit_arrow_import_chunks does the same for one chunk",
     "davit_arrow_import_host": "likewise",
+    "davit_rng_bernoulli": "davit_rng_draw does the same by name",
+    "davit_rng_bits": "likewise",
+    "davit_rng_normal": "likewise",
+    "davit_rng_uniform": "likewise",
     "davit_version_number": "__version__ gives the same as text",
 }
 

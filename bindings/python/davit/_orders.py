@@ -1,0 +1,171 @@
+"""Rng's permutation, shuffle and choice. Each draws indices, and for an array takes by them."""
+
+import operator
+from collections.abc import Callable, MutableSequence
+from typing import Any
+
+from davit._native import Rng, Tensor, asarray
+
+
+def _count(value: Any) -> int | None:
+    """The integer that it is, or None for an array or a list."""
+    if getattr(value, "ndim", 0) != 0 or not hasattr(value, "__index__"):
+        return None
+    return operator.index(value)
+
+
+def _shape_or_size(shape: Any, size: Any) -> Any:
+    if shape is not None and size is not None:
+        raise TypeError("shape and size are the same thing, so give only one")
+    return size if shape is None else shape
+
+
+def _axis_of(source: Tensor, axis: int) -> int:
+    if source.ndim == 0:
+        raise TypeError("expected an integer or an array with an axis, not a single value")
+    if not -source.ndim <= operator.index(axis) < source.ndim:
+        raise IndexError(f"axis is {axis}, but the array has shape {source.shape}")
+    return axis % source.ndim
+
+
+def _require_no_axis(axis: int) -> None:
+    if axis != 0:
+        raise TypeError(f"axis is {axis!r}, but an integer has no axes; is it meant as shape=?")
+
+
+def _chosen_shape(source: Tensor, axis: int, out: Any, stream: Any) -> tuple[int, ...]:
+    """That of the indices which fill `out`. What take would refuse is refused before the draw."""
+    target = asarray(out, copy=False, stream=stream)
+    before, after = source.shape[:axis], source.shape[axis + 1 :]
+    shape = target.shape[axis : target.ndim - len(after)]
+    if target.shape != (*before, *shape, *after):
+        raise ValueError(
+            f"out has shape {target.shape}, but may differ from the array's {source.shape} only "
+            f"in axis {axis}"
+        )
+    if target.dtype != source.dtype:
+        raise ValueError(f"the array holds {source.dtype}, but out holds {target.dtype}")
+    # This copies nothing, but refuses what cannot be written.
+    target.copy_(target, stream=stream)
+    return shape
+
+
+def _take(
+    rng: Rng,
+    array: Any,
+    axis: int,
+    indices: Callable[..., Any],
+    *,
+    shape: Any,
+    dtype: Any,
+    out: Any,
+    shard: Any,
+    stream: Any,
+    device: Any,
+) -> Any:
+    """`indices(n, shape, ...)` draws places among n, with the keywords of a draw."""
+    if dtype is not None:
+        raise TypeError("dtype is for drawing from an integer; an array keeps its own type")
+    if out is not None and (shape is not None or device is not None):
+        raise TypeError("a draw takes either out, or a shape and a device")
+    if device is None and out is None and rng.device.info.backend != "cpu":
+        device = rng
+    source = asarray(array, device=device, stream=stream)
+    axis = _axis_of(source, axis)
+    if out is not None:
+        shape = _chosen_shape(source, axis, out, stream)
+    place = source if source.memory in ("device", "managed") else "cpu"
+    chosen = indices(source.shape[axis], shape, shard=shard, stream=stream, device=place)
+    return source.take(chosen, axis, out, stream=stream)
+
+
+def permutation(
+    self: Rng,
+    x: Any,
+    axis: int = 0,
+    *,
+    shape: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    shard: Any = None,
+    stream: Any = None,
+    device: Any = None,
+) -> Any:
+    """A random order of 0 to x - 1, by default as int64; or an array's copy, shuffled along `axis`.
+
+    A `shape` or an `out` of fewer elements gets the first of the order, and with `shard` any
+    slice of it, at the cost of that slice alone. The keywords are as for the other draws.
+    """
+
+    def order(n: int, shape: Any, **options: Any) -> Any:
+        is_whole = shape is None and options.get("out") is None
+        return self._permutation(n, max(n, 0) if is_whole else shape, **options)
+
+    options = {"dtype": dtype, "out": out, "shard": shard, "stream": stream, "device": device}
+    if (n := _count(x)) is None:
+        return _take(self, x, axis, order, shape=shape, **options)
+    _require_no_axis(axis)
+    return order(n, shape, **options)
+
+
+def shuffle(self: Rng, x: Any, axis: int = 0, *, stream: Any = None) -> None:
+    """Shuffles a list, or any library's array along `axis`, in place, as permutation(x) would."""
+    if not isinstance(x, MutableSequence):
+        if _count(x) is not None:
+            raise TypeError("shuffle needs an array or a list; for an integer, call permutation")
+        self.permutation(x, axis, out=x, stream=stream)
+        return
+    if axis != 0:
+        raise TypeError(f"axis is {axis!r}, but a list is shuffled only along axis 0")
+    items = list(x)
+    for place, chosen in enumerate(self.permutation(len(items), device="cpu").tolist()):
+        x[place] = items[chosen]
+
+
+def choice(
+    self: Rng,
+    a: Any,
+    shape: Any = None,
+    replace: bool = True,
+    p: Any = None,
+    axis: int = 0,
+    *,
+    dtype: Any = None,
+    out: Any = None,
+    shard: Any = None,
+    stream: Any = None,
+    device: Any = None,
+    size: Any = None,
+) -> Any:
+    """Values chosen from 0 to a - 1, by default as int64; or an array's slices along `axis`.
+
+    With `replace` false, none is chosen twice. `p` has a weight for each, and the weights need not
+    add up to 1. The keywords are as for the other draws.
+    """
+    if hasattr(replace, "__len__") or replace not in (True, False):
+        raise TypeError("replace must be True or False; weights go in p=")
+    if p is not None and not replace:
+        raise ValueError("a choice with weights and without replacement is not supported")
+
+    def indices(n: int, shape: Any, **options: Any) -> Any:
+        if p is None:
+            # Of nothing, only an empty choice can be made, and integers has no empty range.
+            draw = self.integers if replace and n > 0 else self._permutation
+            return draw(n, shape=shape, **options)
+        weights = asarray(p, stream=options["stream"])
+        if weights.shape != (n,):
+            raise ValueError(f"p has shape {weights.shape}, but there are {n} to choose from")
+        return self.categorical(weights, shape, **options)
+
+    shape = _shape_or_size(shape, size)
+    options = {"dtype": dtype, "out": out, "shard": shard, "stream": stream, "device": device}
+    if (n := _count(a)) is None:
+        return _take(self, a, axis, indices, shape=shape, **options)
+    _require_no_axis(axis)
+    return indices(n, shape, **options)
+
+
+def define_methods() -> None:
+    for method in permutation, shuffle, choice:
+        method.__qualname__ = f"Rng.{method.__name__}"
+        setattr(Rng, method.__name__, method)
