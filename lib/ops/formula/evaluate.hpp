@@ -23,8 +23,13 @@ struct NamedOperand {
 };
 
 // Gives the results. The operands are taken from `names`, which may hold more than the text uses.
-// `call` has the rest, and its outs may be fewer than the results.
-std::vector<Ref<Tensor>> evaluate(std::string_view source,
-                                  std::initializer_list<NamedOperand> names, Call call);
+// `call` has the rest, and its outs may be fewer than the results. An error names no line or
+// column, since the user has written no text.
+std::vector<Ref<Tensor>> evaluate(std::string_view source, std::span<const NamedOperand> names,
+                                  Call call);
+inline std::vector<Ref<Tensor>>
+evaluate(std::string_view source, std::initializer_list<NamedOperand> names, const Call &call) {
+  return evaluate(source, std::span(names), call);
+}
 
 } // namespace davit::formula

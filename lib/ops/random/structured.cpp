@@ -15,13 +15,7 @@ using formula::OperandKind;
 using formula::refuse;
 
 void fill(const DrawRequest &request, std::string_view source, const Operand &parameter) {
-  const Ref<Tensor> out(&request.tensor);
-  formula::evaluate(
-      source, {{"rng", operand_of(request.generator)}, {request.row.listed.at[0].name, parameter}},
-      {.outs = {&out, 1},
-       .shape = &out->layout.shape,
-       .shard = request.shard,
-       .stream = request.stream});
+  fill_by_formula(request, source, {&parameter, 1});
 }
 
 Dtype integer_type(const DrawRequest &request) {

@@ -1,6 +1,7 @@
 #include "ops/random/table.hpp"
 
-#include "ops/formula/execution.hpp"
+#include "ops/formula/evaluate.hpp"
+#include "ops/formula/source.hpp"
 #include "ops/random/structured.hpp"
 
 #include <algorithm>
@@ -38,32 +39,14 @@ void draw_by_formula(const DrawRequest &request) {
     fail(DAVIT_ERROR_UNSUPPORTED, "the tensor's dtype is ", layout.dtype, ", in which ",
          request.row.name, " cannot be drawn");
   std::string source = text(request.row.name, "(rng, ");
-  std::array<Operand, 1 + numeric::samplers::most_parameters> operands{
-      Operand{.kind = OperandKind::generator, .dtype = {}, .object = Ref(&request.generator)}};
-  size_t count = 1;
-  for (const auto &parameter : request.row.parameters()) {
-    const Operand &operand = operands[count] = request.parameters[count - 1];
-    if (operand.kind == OperandKind::tensor)
-      require_broadcast(parameter.name, operand.tensor().layout.shape, layout.shape);
-    source.append(parameter.name).append(", ");
-    ++count;
+  const auto listed = request.row.parameters();
+  const std::span given(request.parameters, listed.size());
+  for (size_t index = 0; index < given.size(); ++index) {
+    if (given[index].kind == OperandKind::tensor)
+      require_broadcast(listed[index].name, given[index].tensor().layout.shape, layout.shape);
+    source.append(listed[index].name).append(", ");
   }
-  const Ref<formula::Formula> parsed =
-      formula::Formula::of(text(source, "dtype=", layout.dtype, ")"));
-  const std::array outs{Ref(&request.tensor)};
-  const formula::Call call{.operands = std::span(operands).first(count),
-                           .outs = outs,
-                           .shape = &layout.shape,
-                           .shard = request.shard,
-                           .stream = request.stream};
-  try {
-    formula::Arena arena;
-    formula::Execution(*parsed, call, arena).run();
-  } catch (Error &error) {
-    // The caller has written no text to point into.
-    error.message = formula::without_place(error.message);
-    throw;
-  }
+  fill_by_formula(request, text(source, "dtype=", layout.dtype, ")"), given);
 }
 
 // These five have kernels of their own for numbers, which give the same bits and need no compiling.
@@ -134,6 +117,20 @@ constexpr DistributionRow rows[] = {
 
 std::span<const numeric::samplers::Parameter> DistributionRow::parameters() const noexcept {
   return {listed.at, std::ranges::find(listed.at, nullptr, &numeric::samplers::Parameter::name)};
+}
+
+void fill_by_formula(const DrawRequest &request, std::string_view source,
+                     std::span<const Operand> parameters) {
+  std::array<formula::NamedOperand, 1 + numeric::samplers::most_parameters> names{
+      {{"rng", formula::operand_of(request.generator)}}};
+  for (size_t index = 0; index < parameters.size(); ++index)
+    names[1 + index] = {request.row.listed.at[index].name, parameters[index]};
+  const Ref<Tensor> out(&request.tensor);
+  formula::evaluate(source, std::span(names).first(1 + parameters.size()),
+                    {.outs = {&out, 1},
+                     .shape = &out->layout.shape,
+                     .shard = request.shard,
+                     .stream = request.stream});
 }
 
 std::span<const DistributionRow> distribution_rows() noexcept { return rows; }

@@ -36,6 +36,10 @@ struct DistributionRow {
   std::span<const numeric::samplers::Parameter> parameters() const noexcept;
 };
 
+// Fills the request's tensor with a formula that reads `rng`, and `parameters` by the row's names.
+void fill_by_formula(const DrawRequest &request, std::string_view source,
+                     std::span<const formula::Operand> parameters);
+
 std::span<const DistributionRow> distribution_rows() noexcept;
 // Refuses an unknown name.
 const DistributionRow &distribution_named(std::string_view name);
