@@ -43,6 +43,19 @@ def test_an_option_has_one_price_everywhere():
     assert abs(float(price) - 3.16) < 4 * float(error) < 0.3
 
 
+def test_an_epidemic_has_one_course_everywhere():
+    command = [sys.executable, PYTHON_EXAMPLES / "epidemic.py", "--paths=4000"]
+    results = [run(command, str(device)) for device in davit.devices()]
+    assert all(result.returncode == 0 for result in results), results
+    (lines,) = {tuple(result.stdout.splitlines()[1:]) for result in results}
+    outbreaks, cases, peak = (float(line.split(": ")[1].split()[0]) for line in lines)
+    # Early on, a case's line dies out with the chance q = exp((q - 1) / 2) * (1 + 3 q) / 4.
+    assert outbreaks / 4000 == pytest.approx(1 - 0.4324**2, abs=0.025)
+    # The share z that is infected in the end solves z = 1 - exp(-2 z).
+    assert cases == pytest.approx(797, abs=8)
+    assert 150 < peak < 220
+
+
 @pytest.mark.parametrize("example", ["main", "c"])
 def test_an_unknown_device_gets_an_error_and_no_traceback(example):
     result = run(COMMANDS[example], "abacus")
