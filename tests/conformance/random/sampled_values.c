@@ -56,13 +56,14 @@ TEST_EACH_DEVICE(a_transposed_shard_has_the_values_of_its_block) {
   FOR_EACH_SAMPLED(spec) {
     const int64_t bytes = sampled_bytes(spec);
     const char *whole = sampled_at(cpu_device(), START, spec, COUNT);
-    const davit_tensor block = permuted(empty_of(on->device, spec->dtype, SHAPE(30, 6)), AXES(1, 0));
+    const davit_tensor turned = empty_of(on->device, spec->dtype, SHAPE(30, 6));
     const davit_rng rng = rng_at(on->device, START);
-    assert_ok(sample(rng, spec, block, &shard));
-    const char *found = read_tensor(block);
-    for (int64_t row = 0; row < 6; ++row)
-      assert_sampled(spec, found + (row * 30 * bytes), whole + ((((row + 2) * COLUMNS) + 3) * bytes),
-                     30);
+    assert_ok(sample(rng, spec, permuted(turned, AXES(1, 0)), &shard));
+    /* It is read as it lies, which needs no kernel. */
+    const char *found = read_tensor(turned);
+    for (int64_t i = 0; i < 180; ++i)
+      assert_sampled(spec, found + (i * bytes),
+                     whole + (((((i % 6) + 2) * COLUMNS) + 3 + (i / 6)) * bytes), 1);
     assert_int_equal(state_of(rng).position, bytes == 8 ? START + 1 + (2 * COUNT) : START + COUNT);
   }
 }
@@ -87,7 +88,8 @@ TEST_EACH_DEVICE(each_element_of_a_parameter_gives_what_its_number_would) {
           (davit_operand)HANDLE_AS(NULL, new_vector(on->device, DAVIT_FLOAT64, COUNT, values));
     }
     const davit_tensor out = new_vector(on->device, spec->dtype, COUNT, NULL);
-    assert_ok(davit_rng_draw(rng_at(on->device, START), spec->name, tensors, spec->count, out, NULL, 0));
+    assert_ok(
+        davit_rng_draw(rng_at(on->device, START), spec->name, tensors, spec->count, out, NULL, 0));
     const char *found = read_tensor(out);
     const int64_t bytes = sampled_bytes(spec);
     for (int64_t kind = 0; kind < kinds; ++kind) {
@@ -135,7 +137,7 @@ TEST_EACH_DEVICE(the_tails_of_an_inversion_are_frozen_too) {
     ++found;
     assert_memory_equal(sampled_at(on->device, (uint64_t)i - 2, &spec, 8), values + i - 2, 32);
   }
-  assert_in_range(found, 2, 20);
+  assert_true(found >= 2 && found <= 20);
 }
 
 TEST_EACH_DEVICE(truncated_values_are_within_bounds_that_the_type_lacks) {

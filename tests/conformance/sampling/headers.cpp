@@ -24,16 +24,19 @@ void compare_categories(davit_dtype dtype, int length) {
   std::vector<Real> weights(length);
   for (int i = 0; i < length; ++i) weights[i] = static_cast<Real>((i + 1) * 7 % 11) / 3;
   const davit_tensor tensor = new_vector(cpu_device(), dtype, length, weights.data());
-  const int64_t *expected = from_library("categorical", {sizeof(davit_operand), nullptr, DAVIT_OPERAND_HANDLE, 0, tensor, 0, 0});
+  const int64_t *expected = from_library(
+      "categorical", {sizeof(davit_operand), nullptr, DAVIT_OPERAND_HANDLE, 0, tensor, 0, 0});
   davit::Random random(5, 6, position);
-  for (int64_t i = 0; i < count; ++i) assert_int_equal(random.categorical(i, weights.data(), length), expected[i]);
+  for (int64_t i = 0; i < count; ++i)
+    assert_int_equal(random.categorical(i, weights.data(), length), expected[i]);
 }
 
 } // namespace
 
 TEST(the_headers_give_the_same_order) {
   for (const int64_t n : {count, int64_t{1} << 32, (int64_t{1} << 62) + 1}) {
-    const int64_t *expected = from_library("permutation", {sizeof(davit_operand), nullptr, DAVIT_OPERAND_INTEGER, 0, 0, n, 0});
+    const int64_t *expected = from_library(
+        "permutation", {sizeof(davit_operand), nullptr, DAVIT_OPERAND_INTEGER, 0, 0, n, 0});
     const davit::Random random(5, 6, position);
     for (int64_t i = 0; i < count; ++i) assert_int_equal(random.permutation(i, n), expected[i]);
   }

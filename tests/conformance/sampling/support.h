@@ -15,11 +15,11 @@ davit_tensor drawn_as(davit_rng rng, const char *name, const davit_operand *para
                       int64_t count, davit_dtype dtype, const int64_t *shape, int32_t rank);
 
 /* Also checks that the generator has not moved. */
-#define assert_refused(rng, code, fragment, tensor, ...)                                        \
-  do {                                                                                          \
-    const uint64_t position = state_of(rng).position;                                           \
+#define assert_refused(rng, code, fragment, tensor, ...)                                           \
+  do {                                                                                             \
+    const uint64_t position = state_of(rng).position;                                              \
     assert_error(davit_rng_draw(rng, __VA_ARGS__, tensor, NULL, 0), DAVIT_ERROR_##code, fragment); \
-    assert_int_equal(state_of(rng).position, position);                                         \
+    assert_int_equal(state_of(rng).position, position);                                            \
   } while (0)
 
 /* Whether a count of successes is within 4.5 deviations of its mean. */
