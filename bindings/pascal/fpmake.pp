@@ -15,13 +15,28 @@ const
     'Davit.Calls', 'Davit', 'Davit.Arrays', 'Davit.Components', 'Davit.Exchange', 'Davit.Sparse',
     'Davit.Kernels', 'Davit.OpenGL');
 
+type
+  // fpmkunit compiles a unit only if its own file has changed. It would keep units that were made
+  // with other options, such as -dDAVIT_DYNAMIC, or from older include files.
+  TAlwaysCompiling = class(TFPCInstaller)
+  protected
+    procedure CreateBuildEngine; override;
+  end;
+
+procedure TAlwaysCompiling.CreateBuildEngine;
+begin
+  inherited CreateBuildEngine;
+  if RunMode in [rmCompile, rmBuild, rmInstall] then
+    Clean(False);
+end;
+
 var
   Package: TPackage;
   Name: string;
 begin
-  Package := Installer.AddPackage('davit');
+  Package := Installer(TAlwaysCompiling).AddPackage('davit');
   Package.Version := '1.0.0';
-  Package.Description := 'GPU devices, streams, tensors and random numbers';
+  Package.Description := 'GPU devices, streams, tensors, formulas and random numbers';
   Package.Dependencies.Add('fcl-base');
   Package.SourcePath.Add('src');
   Package.IncludePath.Add('src');
