@@ -6,10 +6,10 @@ pascal_command = [files('compile.py'), fpc, '@INPUT@', '@OUTPUT@', '@PRIVATE_DIR
 pascal_command = [import('python').find_installation()] + pascal_command
 pascal_linked = ['-Fl' + fs.parent(davit_lib.full_path())]
 
-pascal_examples = []
-foreach name : ['quick_start', 'option_pricer', 'particles']
+pascal_examples = {}
+foreach name : ['quick_start', 'asian_option', 'data_pipeline', 'option_pricer', 'particles']
   program = name.replace('_', '-')
-  pascal_examples += custom_target(
+  example = custom_target(
     input: meson.project_source_root() / 'examples' / 'pascal' / name + '.dpr',
     output: program,
     depfile: program + '.d',
@@ -18,6 +18,7 @@ foreach name : ['quick_start', 'option_pricer', 'particles']
     depends: davit_lib,
     build_by_default: true,
   )
+  pascal_examples += {name: example}
 endforeach
 
 subdir('tests')

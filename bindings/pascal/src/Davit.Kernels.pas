@@ -167,7 +167,11 @@ begin
   Arguments := nil;
   SetLength(Arguments, Length(AArguments));
   for I := 0 to High(AArguments) do
+  begin
     Arguments[I] := AArguments[I].FRaw;
+    // Read only now, as that is when a generator gives back what it has drawn ahead.
+    Arguments[I].handle := HandleOf(AArguments[I].FHeld);
+  end;
   DavitKernelLaunch(FHandle, AShape, Arguments, HandleOf(AStream));
 end;
 

@@ -1,4 +1,4 @@
-// Devices, contexts, streams, tensors and generators, as reference-counted interfaces.
+// Devices, contexts, streams, tensors, generators and formulas, as reference-counted interfaces.
 //
 // What holds throughout: nothing needs freeing, and children keep their parents alive; a failure
 // raises EDavitError; any thread may call; a nil stream is the default one; and a nil place means
@@ -6,12 +6,14 @@
 // Davit.Calls documents the ordering and errors of the call behind each method.
 unit Davit;
 
+// The two modes spell operators differently, so this unit takes Delphi's. Both can use it.
+{$DEFINE DELPHI_SYNTAX}
 {$I davit.inc}
 
 interface
 
 uses
-  Classes, SysUtils, Davit.Raw, Davit.Errors;
+  Classes, SysUtils, Types, Davit.Raw, Davit.Errors;
 
 type
   EDavitError = Davit.Errors.EDavitError;
@@ -40,6 +42,7 @@ type
   TDavitTrimFlags = Davit.Raw.TDavitTrimFlags;
 
 {$I davit.properties.inc}
+{$I davit.operands.inc}
 {$I davit.interfaces.inc}
 
   TDavitBackend = record
@@ -115,8 +118,19 @@ type
     class function Transfer(const ASources: array of IDavitTensor; const APlace: IDavitPlace;
       ADType: TDavitDType = TDavitDType.Same; AMemory: TDavitMemory = TDavitMemory.Default;
       AFlags: TDavitCopyFlags = []; const AStream: IDavitStream = nil): TDavitTensors; static;
+    // IDavitTensor.CopyFrom for many pairs at once: small ones share a transfer.
+    class procedure CopyAll(const ADestinations, ASources: array of IDavitTensor;
+      const AStream: IDavitStream = nil; AFlags: TDavitCopyFlags = []); static;
     class function DTypeName(ADType: TDavitDType): string; static;
     class function ParseDType(const AName: string): TDavitDType; static;
+
+    // Reads a text in the language of docs/formulas.md, or its lines. A mistake raises, with its
+    // line and column. Recent texts are cached with all that was compiled for them.
+    class function Formula(const AText: string): IDavitFormula; overload; static;
+    class function Formula(const ALines: array of string): IDavitFormula; overload; static;
+    // Short for Formula(AText).WithStream(AStream).Run(AArguments).
+    class function Evaluate(const AText: string; const AArguments: array of TDavitNamed;
+      const AStream: IDavitStream = nil): IDavitTensor; static;
 
     class function NewRng(ASeed: UInt64; const APlace: IDavitPlace = nil;
       ASequence: UInt64 = 0): IDavitRng; static;
@@ -142,7 +156,7 @@ type
   TDavitObject = class(TInterfacedObject, IDavitPlace)
   protected
     FHandle: TDavitHandle;
-    function GetHandle: TDavitHandle;
+    function GetHandle: TDavitHandle; virtual;
     function GetDevice: IDavitDevice;
     function GetContext: IDavitContext;
   public
@@ -150,6 +164,9 @@ type
     destructor Destroy; override;
     procedure Synchronize;
   end;
+
+// An argument of a formula, as in TDavit.Evaluate('a * x', [Named('a', 0.5), Named('x', X)]).
+function Named(const AName: string; const AValue: TDavitValue): TDavitNamed;
 
 // These cross between objects and the handles of Davit.Calls. nil and 0 stand for each other, and
 // an object takes over the handle that it is made from.
@@ -169,7 +186,7 @@ procedure ReleaseOwner(AOwner: Pointer); cdecl;
 implementation
 
 uses
-  SyncObjs, Davit.Loader, Davit.Marshal, Davit.Calls;
+  Math, SyncObjs, Davit.Loader, Davit.Marshal, Davit.Calls;
 
 var
   // Guards the list of devices and the log handler.
@@ -227,6 +244,12 @@ end;
 {$I davit.streams.inc}
 {$I davit.tensors.inc}
 {$I davit.creation.inc}
+{$I davit.values.inc}
+{$I davit.formulas.inc}
+{$I davit.arithmetic.inc}
+{$I davit.reading.inc}
+{$I davit.distributions.inc}
+{$I davit.scalars.inc}
 {$I davit.random.inc}
 {$I davit.process.inc}
 

@@ -10,7 +10,6 @@ begin
   Result.FRaw.struct_size := SizeOf(TDavitArgument);
   Result.FRaw.kind := AKind;
   Result.FRaw.dtype := ADType;
-  Result.FRaw.handle := HandleOf(AHeld);
   Result.FRaw.integer := AInteger;
   Result.FRaw.real := AReal;
 end;

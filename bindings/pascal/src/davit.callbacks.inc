@@ -60,17 +60,17 @@ end;
 
 procedure ReleaseOwner(AOwner: Pointer); cdecl;
 begin
-  RunOrDefer({$IFDEF FPC_OBJFPC}@{$ENDIF}DropOwner, AOwner);
+  RunOrDefer(DropOwner, AOwner);
 end;
 
 procedure RunTeardown(AUser: Pointer); cdecl;
 begin
-  RunOrDefer({$IFDEF FPC_OBJFPC}@{$ENDIF}CallTeardown, AUser);
+  RunOrDefer(CallTeardown, AUser);
 end;
 
 procedure RunLog(AUser: Pointer; ALevel: TDavitLogLevel; AMessage: PAnsiChar); cdecl;
 begin
-  RunOrDefer({$IFDEF FPC_OBJFPC}@{$ENDIF}CallLog, AUser, ALevel, AMessage);
+  RunOrDefer(CallLog, AUser, ALevel, AMessage);
 end;
 
 class procedure TDavit.SetLog(AHandler: TDavitLogEvent; ALevel: TDavitLogLevel);

@@ -51,16 +51,15 @@ end;
 class function TDavit.Transfer(const ASources: array of IDavitTensor; const APlace: IDavitPlace;
   ADType: TDavitDType; AMemory: TDavitMemory; AFlags: TDavitCopyFlags;
   const AStream: IDavitStream): TDavitTensors;
-var
-  Handles: TDavitHandles;
-  I: Integer;
 begin
-  Handles := nil;
-  SetLength(Handles, Length(ASources));
-  for I := 0 to High(ASources) do
-    Handles[I] := HandleOf(ASources[I]);
-  Result := TensorsFromHandles(
-    DavitTensorToBatch(Handles, HandleOf(APlace), AMemory, ADType, AFlags, HandleOf(AStream)));
+  Result := TensorsFromHandles(DavitTensorToBatch(HandlesOf(ASources), HandleOf(APlace), AMemory,
+    ADType, AFlags, HandleOf(AStream)));
+end;
+
+class procedure TDavit.CopyAll(const ADestinations, ASources: array of IDavitTensor;
+  const AStream: IDavitStream; AFlags: TDavitCopyFlags);
+begin
+  DavitTensorCopyBatch(HandlesOf(ADestinations), HandlesOf(ASources), AFlags, HandleOf(AStream));
 end;
 
 class function TDavit.DTypeName(ADType: TDavitDType): string;

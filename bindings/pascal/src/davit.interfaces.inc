@@ -2,7 +2,6 @@
 
   IDavitDevice = interface;
   IDavitContext = interface;
-  IDavitTensor = interface;
 
   TDavitDevices = array of IDavitDevice;
   TDavitContexts = array of IDavitContext;
@@ -20,7 +19,7 @@
     function GetContext: IDavitContext;
     // Waits for an event, for the work on a stream or tensor, or else for the whole context.
     procedure Synchronize;
-    // Lent for Davit.Calls while the object lives.
+    // Lent for Davit.Calls while the object lives. Read a generator's anew after a scalar draw.
     property Handle: TDavitHandle read GetHandle;
     property Device: IDavitDevice read GetDevice;
     property Context: IDavitContext read GetContext;
@@ -182,6 +181,68 @@
     // Davit works on it there alone, the owner gets it back without waiting for that work.
     procedure SetOwnerStream(const AStream: IDavitStream);
 
+    // The value of a tensor of one element, such as a reduction's result. They wait for it. AsInt64
+    // refuses a float.
+    function AsDouble: Double;
+    function AsInt64: Int64;
+    function AsBoolean: Boolean;
+    // Such as '[[1, 2.5], [nan, 4]]' in any locale. Over 1000 elements, only each axis's ends.
+    function AsText: string;
+
+    // Reductions over all elements, or over the axes given. Each is one formula, whose new result
+    // stays on the device. Sums are exact, and rounded once.
+    function Sum(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Sum(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Mean(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Mean(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    // As in unit Math, these divide by N - 1, and the Popn ones by N.
+    function Variance(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Variance(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function StdDev(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function StdDev(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function PopnVariance(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function PopnVariance(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function PopnStdDev(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function PopnStdDev(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    // A NaN wins.
+    function Min(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Min(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Max(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Max(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    // The first such position, as Int64: row-major among all elements, or along one axis.
+    function ArgMin(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function ArgMin(AAxis: Integer; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function ArgMax(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function ArgMax(AAxis: Integer; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    // Whether any or all are not zero.
+    function Any(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Any(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function All(const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function All(const AAxes: array of Int32; AKeepDims: Boolean = False;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    // Each bound is a number or a tensor.
+    function Clip(const ALow, AHigh: TDavitValue; const AStream: IDavitStream = nil): IDavitTensor;
+    // A new tensor of the slices at these positions along an axis. A position that is out of range
+    // raises, so on a GPU the call waits for its work.
+    function Take(const AIndices: IDavitTensor; AAxis: Integer = 0;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    function Take(const AIndices: array of Int64; AAxis: Integer = 0;
+      const AStream: IDavitStream = nil): IDavitTensor; overload;
+    // The same into this tensor, which has the shape and type of that result.
+    procedure TakeFrom(const ASource, AIndices: IDavitTensor; AAxis: Integer = 0;
+      const AStream: IDavitStream = nil);
+
     property DType: TDavitDType read GetDType;
     property Memory: TDavitMemory read GetMemory;
     property Rank: Integer read GetRank;
@@ -212,6 +273,13 @@
       const AStream: IDavitStream = nil);
     procedure FillBernoulli(const ATensor: IDavitTensor; AProbability: Double;
       const AStream: IDavitStream = nil);
+    // From any distribution, in the tensor's own type. After a refusal the generator is as it was.
+    procedure Fill(const ATensor: IDavitTensor; const ADistribution: TDavitDistribution;
+      const AStream: IDavitStream = nil);
+    // The same into a new tensor, which is where a parameter's tensor is, else the stream, else the
+    // generator. The usual type is Float32 for reals, and Int64 for counts and positions.
+    function Draw(const ADistribution: TDavitDistribution; const AShape: array of Int64;
+      ADType: TDavitDType = TDavitDType.Same; const AStream: IDavitStream = nil): IDavitTensor;
   end;
 
   // A generator. Its values depend on Seed, Sequence and Position alone.
@@ -228,6 +296,23 @@
       ADType: TDavitDType = TDavitDType.Float32): IDavitTensor;
     function Integers(const AShape: array of Int64; ALow, AHigh: Int64;
       ADType: TDavitDType = TDavitDType.Int32): IDavitTensor;
+    // A random order of 0..ACount - 1, as Int64.
+    function Permutation(ACount: Int64): IDavitTensor;
+    // A copy of a tensor, with its slices along an axis in such an order.
+    function Shuffled(const ATensor: IDavitTensor; AAxis: Integer = 0): IDavitTensor;
+
+    // One number, drawn on the host: what a Float64 or Int64 tensor would get at this position.
+    // As System.Random: from 0 up to, not including, 1 or ARange. An empty range raises.
+    function Random: Double; overload;
+    function Random(ARange: Int64): Int64; overload;
+    // From AFrom up to, not including, ATo.
+    function RandomRange(AFrom, ATo: Int64): Int64;
+    // With mean 0 and deviation 1.
+    function RandomNormal: Double;
+    // Of reals; of counts or positions. They are quickest if the distribution is made once.
+    function Random(const ADistribution: TDavitDistribution): Double; overload;
+    function RandomInteger(const ADistribution: TDavitDistribution): Int64;
+
     // Draws that fill a block at AOrigin as a draw of the whole would, and advance by the whole.
     function Shard(const AWholeShape, AOrigin: array of Int64): IDavitDraws;
     // Also returns to position 0.
@@ -244,4 +329,43 @@
     property Sequence: UInt64 read GetSequence;
     // Counts 32-bit words.
     property Position: UInt64 read GetPosition write SetPosition;
+  end;
+
+  TDavitResultInfo = record
+    DType: TDavitDType;
+    Shape: TDavitAxes;
+    ByteCount: Int64;
+  end;
+
+  // A text that runs on any device with the same bits. It never changes: each With gives another
+  // formula, which shares what was compiled and holds what it is given.
+  IDavitFormula = interface
+    ['{5B0E7C53-6A41-4F0B-9D37-C2E84A19F6D2}']
+    function GetHandle: TDavitHandle;
+    function GetText: string;
+    function GetArgumentNames: TStringDynArray;
+    function GetResultCount: Integer;
+    // The shape of its draws and of index(), where the arguments do not give it.
+    function WithShape(const AShape: array of Int64): IDavitFormula;
+    // Places that shape in a larger one, whose draws and coordinates it then gets.
+    function WithShard(const AWholeShape, AOrigin: array of Int64): IDavitFormula;
+    // For each result a tensor to write it to, which may be an argument, or nil for a new one.
+    function WithOut(const ATensors: array of IDavitTensor): IDavitFormula;
+    function WithStream(const AStream: IDavitStream): IDavitFormula;
+    // Where it runs if no tensor says so.
+    function WithPlace(const APlace: IDavitPlace): IDavitFormula;
+    // Queues it where its tensors are, and gives its one result. Each of the text's arguments must
+    // be given once, in any order. After a refusal the generators are as they were.
+    function Run(const AArguments: array of TDavitNamed): IDavitTensor;
+    // The same for any number of results.
+    function RunAll(const AArguments: array of TDavitNamed): TDavitTensors;
+    // What a result would be. Nothing runs.
+    function Describe(const AArguments: array of TDavitNamed;
+      AIndex: Integer = 0): TDavitResultInfo;
+    // Lent for Davit.Calls while the object lives.
+    property Handle: TDavitHandle read GetHandle;
+    property Text: string read GetText;
+    // In the order of their first use.
+    property ArgumentNames: TStringDynArray read GetArgumentNames;
+    property ResultCount: Integer read GetResultCount;
   end;

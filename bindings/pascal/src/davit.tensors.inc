@@ -14,6 +14,8 @@ type
   TTensor = class(TWork, IDavitTensor)
   private
     function Info: TDavitTensorInfo;
+    procedure ReadOne(var AValue; ADType: TDavitDType);
+    function Reduce(const AText: string; const AStream: IDavitStream): IDavitTensor;
   public
     function GetDType: TDavitDType;
     function GetMemory: TDavitMemory;
@@ -50,6 +52,55 @@ type
     procedure FreeStorage;
     function Describe: string;
     procedure SetOwnerStream(const AStream: IDavitStream);
+    // In davit.reading.inc.
+    function AsDouble: Double;
+    function AsInt64: Int64;
+    function AsBoolean: Boolean;
+    function AsText: string;
+    // In davit.arithmetic.inc.
+    function Sum(const AStream: IDavitStream): IDavitTensor; overload;
+    function Sum(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function Mean(const AStream: IDavitStream): IDavitTensor; overload;
+    function Mean(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function Variance(const AStream: IDavitStream): IDavitTensor; overload;
+    function Variance(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function StdDev(const AStream: IDavitStream): IDavitTensor; overload;
+    function StdDev(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function PopnVariance(const AStream: IDavitStream): IDavitTensor; overload;
+    function PopnVariance(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function PopnStdDev(const AStream: IDavitStream): IDavitTensor; overload;
+    function PopnStdDev(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function Min(const AStream: IDavitStream): IDavitTensor; overload;
+    function Min(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function Max(const AStream: IDavitStream): IDavitTensor; overload;
+    function Max(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function ArgMin(const AStream: IDavitStream): IDavitTensor; overload;
+    function ArgMin(AAxis: Integer; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function ArgMax(const AStream: IDavitStream): IDavitTensor; overload;
+    function ArgMax(AAxis: Integer; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function Any(const AStream: IDavitStream): IDavitTensor; overload;
+    function Any(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function All(const AStream: IDavitStream): IDavitTensor; overload;
+    function All(const AAxes: array of Int32; AKeepDims: Boolean;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function Clip(const ALow, AHigh: TDavitValue; const AStream: IDavitStream): IDavitTensor;
+    function Take(const AIndices: IDavitTensor; AAxis: Integer;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    function Take(const AIndices: array of Int64; AAxis: Integer;
+      const AStream: IDavitStream): IDavitTensor; overload;
+    procedure TakeFrom(const ASource, AIndices: IDavitTensor; AAxis: Integer;
+      const AStream: IDavitStream);
   end;
 
 function TensorFromHandle(AHandle: TDavitHandle): IDavitTensor;
@@ -68,6 +119,16 @@ begin
   SetLength(Result, Length(AHandles));
   for I := 0 to High(AHandles) do
     Result[I] := TensorFromHandle(AHandles[I]);
+end;
+
+function HandlesOf(const ATensors: array of IDavitTensor): TDavitHandles;
+var
+  I: Integer;
+begin
+  Result := nil;
+  SetLength(Result, Length(ATensors));
+  for I := 0 to High(ATensors) do
+    Result[I] := HandleOf(ATensors[I]);
 end;
 
 function BorrowFromHandle(AHandle: TDavitHandle; AAddress: Pointer;

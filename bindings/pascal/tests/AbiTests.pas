@@ -19,6 +19,7 @@ type
     procedure ExchangeRecordsHaveTheirKnownSizes;
     procedure AnEnumerationIsWrittenBetweenGuards;
     procedure StartingTheDriverLeavesTheTraps;
+    procedure TheHeapIsReadyForAnotherLibrarysThread;
     procedure TextCrossesAsUtf8;
     procedure TextWithAZeroIsRefused;
     procedure ArraysThatShareACountMustAgree;
@@ -98,6 +99,11 @@ end;
 procedure TAbiTests.StartingTheDriverLeavesTheTraps;
 begin
   AssertEquals(FloatControlAtStart, FloatControlAfterDriver);
+end;
+
+procedure TAbiTests.TheHeapIsReadyForAnotherLibrarysThread;
+begin
+  AssertTrue(WasMultiThreadAtStart);
 end;
 
 procedure TAbiTests.TextCrossesAsUtf8;

@@ -52,6 +52,8 @@ type
 var
   // Around the first look at the devices, which starts the driver.
   FloatControlAtStart, FloatControlAfterDriver: UInt64;
+  // Before any test has started a thread.
+  WasMultiThreadAtStart: Boolean;
 
 function Cpu: IDavitDevice;
 function IsStandIn: Boolean;
@@ -112,6 +114,7 @@ var
   Suite: TTestSuite;
   I: Integer;
 begin
+  WasMultiThreadAtStart := IsMultiThread;
   FloatControlAtStart := FloatControl;
   Devices := TDavit.Devices;
   for Device in Devices do

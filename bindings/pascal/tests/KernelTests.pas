@@ -228,11 +228,14 @@ const
 var
   Rng: IDavitRng;
   Values: IDavitTensor;
+  Range: TDavitArg;
 begin
   Rng := TDavit.NewRng(5, Gpu);
-  AssertEquals(0, Rng.Reserve(2, TDavitDType.Float64).position);
+  Range := TDavitArg.Random(Rng, Count);
+  AssertEquals(0, Rng.Reserve(1, TDavitDType.Float64).position);
+  Rng.Random;
   Values := TDavit.Empty([Count], TDavitDType.Float32, Gpu);
-  Module.Kernel('draw<float>').Launch(Count, [Values, TDavitArg.Random(Rng, Count), Count]);
+  Module.Kernel('draw<float>').Launch(Count, [Values, Range, Count]);
   AssertEquals(4 + Count, Rng.Position);
   NeedKernels;
   AssertSameBits(TDavit.NewRng(5, Cpu).Normal([4 + Count]).Slice(0, 4, 4 + Count), Values);

@@ -67,7 +67,10 @@ settings = {
   'BUILT_LIBRARY': davit_lib.full_path(),
   'PROJECT_VERSION': meson.project_version(),
 }
-needed = [davit_lib, programs['delphi-linked'], pascal_examples]
+needed = [davit_lib, programs['delphi-linked']]
+foreach name, example : pascal_examples
+  needed += example
+endforeach
 if get_option('examples')
   settings += {'C_EXAMPLES': fs.parent(quick_start_c.full_path())}
   needed += [quick_start_c, option_pricer_c]

@@ -5,8 +5,9 @@ uses
 {$IFDEF UNIX}
   cthreads,
 {$ENDIF}
-  TapRunner, AbiTests, ArrayTests, ComponentTests, ContextTests, DeviceTests, ExchangeTests,
-  KernelTests, OpenGLTests, RandomTests, SparseTests, TensorTests;
+  TapRunner, AbiTests, ArithmeticTests, ArrayTests, ComponentTests, ContextTests, DeviceTests,
+  DistributionTests, ExchangeTests, FormulaTests, KernelTests, OpenGLTests, RandomTests,
+  ScalarTests, SparseTests, TensorTests;
 
 begin
 {$IF DECLARED(HaltOnNotReleased)}

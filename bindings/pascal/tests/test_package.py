@@ -9,29 +9,31 @@ from programs import BINDING, LIBRARY, ROOT, output
 
 MANUAL = (ROOT / "docs" / "pascal.md").read_text()
 BLOCKS = re.findall(r"(<!-- needs: gpu -->\n)?```pascal\n(.*?)```", MANUAL, re.DOTALL)
+MODES = {"plain": [], "objfpc": ["-Mobjfpc"], "delphi": ["-Mdelphi"]}
 
 if not shutil.which("fpc"):
     pytest.skip("fpc is not installed", allow_module_level=True)
 
 
-def install(home, *options):
-    """Runs the manual's commands on a copy of the binding, which it then deletes."""
+def install(home, *rounds):
+    """Runs the manual's commands with each round's options, on a copy that it then deletes."""
     copy = shutil.copytree(BINDING, home / "bindings" / "pascal")
     commands = re.search(r"```sh\n(.*?)\n```", MANUAL, re.DOTALL)[1]
-    output("sh", "-ec", " ".join([commands, *options]), cwd=home, HOME=home)
+    for options in rounds:
+        output("sh", "-ec", f"{commands} {options}", cwd=home, HOME=home)
     shutil.rmtree(copy)
     return home
 
 
 def build(home, code, *options):
     (home / "example.dpr").write_text(code)
-    output("fpc", "-Mdelphi", "-Sew", *options, "example.dpr", cwd=home, HOME=home)
+    output("fpc", "-Sew", *options, "example.dpr", cwd=home, HOME=home)
     return home / "example"
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("home"))
+    return install(tmp_path_factory.mktemp("home"), "")
 
 
 def test_every_unit_is_installed(home):
@@ -39,7 +41,7 @@ def test_every_unit_is_installed(home):
     assert {path.stem for path in home.rglob("*.ppu")} == expected
 
 
-def test_the_package_can_load_at_run_time(tmp_path):
+def test_installing_again_can_change_to_loading_at_run_time(tmp_path):
     code = """program optional;
         uses Davit, Davit.Loader;
         var Problem: string;
@@ -48,7 +50,7 @@ def test_the_package_can_load_at_run_time(tmp_path):
           DavitLoad(ParamStr(1));
           WriteLn(DavitTryLoad(Problem), ' ', TDavit.Version);
         end."""
-    program = build(install(tmp_path, "-o", "-dDAVIT_DYNAMIC"), code)
+    program = build(install(tmp_path, "", "-o -dDAVIT_DYNAMIC"), code, "-Mdelphi")
     printed = output(program, LIBRARY, DAVIT_LIBRARY="absent.so", LD_LIBRARY_PATH=None)
     assert printed == f"FALSE TRUE\nTRUE {os.environ['PROJECT_VERSION']}\n"
 
@@ -58,14 +60,19 @@ def test_the_package_has_the_version_of_the_library():
     assert f"Version := '{version}'" in (BINDING / "fpmake.pp").read_text()
 
 
+def test_the_first_program_leaves_the_mode_to_the_user():
+    assert "$MODE" not in BLOCKS[0][1]
+
+
 def test_every_block_of_the_manual_is_a_program():
     assert BLOCKS
     assert all(code.startswith("program ") for _, code in BLOCKS)
 
 
+@pytest.mark.parametrize("mode", MODES.values(), ids=MODES)
 @pytest.mark.parametrize(("needs_gpu", "code"), BLOCKS, ids=[c.split()[1][:-1] for _, c in BLOCKS])
-def test_the_manual(home, needs_gpu, code):
-    program = build(home, code, f"-Fl{LIBRARY.parent}")
+def test_the_manual(home, needs_gpu, code, mode):
+    program = build(home, code, *mode, f"-Fl{LIBRARY.parent}")
     if not needs_gpu:
         promised = re.findall(r"WriteLn\(.*; // (.*)", code)
         assert output(program, DAVIT_DEVICE="cpu").splitlines() == promised
@@ -109,4 +116,5 @@ DROPPED_ON_A_C_THREAD = """program dropped;
     ("units", "expected"), [("", "TRUE FALSE FALSE\n"), ("cthreads,", "FALSE TRUE TRUE\n")]
 )
 def test_another_librarys_thread_runs_pascal_code_only_where_that_is_safe(home, units, expected):
-    assert output(build(home, DROPPED_ON_A_C_THREAD % units, f"-Fl{LIBRARY.parent}")) == expected
+    program = build(home, DROPPED_ON_A_C_THREAD % units, "-Mdelphi", f"-Fl{LIBRARY.parent}")
+    assert output(program) == expected
