@@ -41,6 +41,9 @@ if cmocka_dep.found()
   if get_option('bindings').length() == 3
     subdir('tests/polyglot')
   endif
+  if get_option('examples') and not on_windows
+    subdir('tests/examples')
+  endif
 endif
 
 summary({'CUDA': have_cuda, 'Tests': cmocka_dep.found()}, bool_yn: true)

@@ -3,33 +3,13 @@
  *   cc formulas.c $(pkg-config --cflags --libs davit)
  *   ./a.out [PATHS]
  */
+#include "support.h"
+
 #include <davit/davit.h>
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-static void check(davit_error *error) {
-  if (!error) return;
-  fprintf(stderr, "error: %s\n", davit_error_message(error));
-  davit_error_free(error);
-  exit(EXIT_FAILURE);
-}
-
-/* A tensor or a generator. */
-static davit_operand handle(const char *name, davit_handle value) {
-  return (davit_operand){sizeof(davit_operand), name, DAVIT_OPERAND_HANDLE, .handle = value};
-}
-
-static davit_operand integer(const char *name, int64_t value) {
-  return (davit_operand){sizeof(davit_operand), name, DAVIT_OPERAND_INTEGER, .integer = value};
-}
-
-static davit_operand real(const char *name, double value) {
-  return (davit_operand){sizeof(davit_operand), name, DAVIT_OPERAND_REAL, .real = value};
-}
 
 /* For a formula with one result. With a NULL shape, the operands give it. */
 static davit_tensor evaluate(const char *text, const davit_operand *operands, int64_t count,
@@ -43,33 +23,9 @@ static davit_tensor evaluate(const char *text, const davit_operand *operands, in
   return result;
 }
 
-/* On the default device. */
-static davit_tensor empty(davit_dtype dtype, const int64_t *shape, int32_t rank) {
-  davit_tensor tensor;
-  check(davit_tensor_create(0, DAVIT_MEMORY_DEFAULT, dtype, shape, rank, 0, &tensor));
-  return tensor;
-}
-
-static void release(const davit_handle *handles, int count) {
-  for (int i = 0; i < count; ++i) check(davit_release(handles[i]));
-}
-
 /* Prints a digest of a result, and releases it. */
 static void show(const char *name, davit_tensor result) {
-  davit_tensor_info info = {.struct_size = sizeof info};
-  check(davit_tensor_get_info(result, &info));
-  uint32_t *words = malloc(info.byte_count);
-  if (!words) {
-    perror("malloc");
-    exit(EXIT_FAILURE);
-  }
-  check(davit_tensor_read(result, words, info.byte_count, 0));
-
-  /* Word i counts 2i + 1 times, modulo 2^64. */
-  uint64_t digest = 0;
-  for (int64_t i = 0; i < info.byte_count / 4; ++i) digest += (uint64_t)((2 * i) + 1) * words[i];
-  printf("%s: %016" PRIx64 "\n", name, digest);
-  free(words);
+  printf("%s: %016" PRIx64 "\n", name, digest(result));
   check(davit_release(result));
 }
 
@@ -133,14 +89,10 @@ static void gather(davit_rng rng) {
 }
 
 int main(int argc, char **argv) {
-  davit_device device;
-  davit_device_info info = {.struct_size = sizeof info};
-  check(davit_device_get_default(&device, NULL));
-  check(davit_device_get_info(device, &info));
-  printf("device: %s (%s)\n", info.id, info.name);
+  print_device();
 
   davit_rng rng;
-  check(davit_rng_create(device, 42, 0, &rng));
+  check(davit_rng_create(0, 42, 0, &rng));
   normalise(rng);
   softmax(rng);
   price(rng, argc > 1 ? strtoll(argv[1], NULL, 10) : 10000000);

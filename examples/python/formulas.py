@@ -5,15 +5,13 @@ python formulas.py [PATHS]
 
 import sys
 
-import numpy as np
+from digests import digest
 
 import davit
 
 
 def show(name: str, result: davit.Tensor) -> None:
-    # Word i counts 2i + 1 times, modulo 2**64.
-    words = np.frombuffer(result.tobytes(), np.uint32)
-    print(f"{name}: {words @ np.arange(1, 2 * words.size, 2, dtype=np.uint64):016x}")
+    print(f"{name}: {digest(result):016x}")
 
 
 paths = int(sys.argv[1]) if len(sys.argv) > 1 else 10**7
