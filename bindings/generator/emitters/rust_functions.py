@@ -152,7 +152,10 @@ def _passing(api: Api, function: Function, parameter: Parameter) -> Passing:
 def _is_unsafe(api: Api, function: Function) -> bool:
     """A struct that keeps its C form carries addresses and sizes that nothing has checked."""
     structs = [_struct(api, p) for p in function.parameters if p.role == Role.STRUCT]
-    return function.is_unsafe or not all(has_own_form(api, struct) for struct in structs)
+    # The structs of an array always keep it.
+    elements = [_target(p) for p in function.parameters if p.role == Role.ARRAY]
+    has_raw_structs = any(isinstance(e, Named) and e.kind == Kind.STRUCT for e in elements)
+    return function.is_unsafe or has_raw_structs or not all(has_own_form(api, s) for s in structs)
 
 
 def _fallible_call(function: Function, call: str) -> str:

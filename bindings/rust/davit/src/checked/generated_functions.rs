@@ -1963,9 +1963,13 @@ impl Api {
     /// parameter that is unknown, missing, repeated or not allowed; OUT_OF_RANGE for an integer
     /// result that does not fit. A failed call leaves the generator as it was. So it does the
     /// tensor, unless the failure is in an element's value.
+    ///
+    /// # Safety
+    ///
+    /// Each address, and each callback, is valid for all that the text above says of it.
     #[doc(alias = "davit_rng_draw")]
     #[inline]
-    pub fn rng_draw(
+    pub unsafe fn rng_draw(
         self,
         rng: sys::davit_rng,
         name: &str,
