@@ -8,13 +8,23 @@ rust_link_env = environment()
 rust_link_env.prepend('PKG_CONFIG_PATH', meson.project_build_root() / 'meson-uninstalled')
 rust_examples = custom_target(
   'rust-examples',
-  output: ['quick-start', 'option-pricer'],
+  output: ['quick-start', 'option-pricer', 'asian-option', 'data-pipeline'],
   command: [cargo_build, '--outputs', '@OUTPUT@', '--', cargo, 'build', '--package=davit-examples'],
   env: rust_link_env,
   depends: davit_lib,
   build_always_stale: true,
   build_by_default: true,
 )
+rust_bench = custom_target(
+  'rust-bench',
+  output: 'bench_rust',
+  command: [cargo_build, '--outputs', '@OUTPUT@', '--', cargo, 'build', '--package=davit-bench', '--release'],
+  env: rust_link_env,
+  depends: davit_lib,
+  build_always_stale: true,
+  build_by_default: true,
+)
+benchmark('bench_rust', rust_bench)
 # For tests/polyglot.
 rust_relay = custom_target(
   'rust-relay',

@@ -12,6 +12,9 @@ if have_pytest
     },
   }
 endif
+if 'rust' in get_option('bindings')
+  example_runs += {'rust': {'examples': [rust_examples[2], rust_examples[3]]}}
+endif
 if 'pascal' in get_option('bindings')
   example_runs += {
     'pascal': {

@@ -88,6 +88,11 @@ impl Device {
         list(family.name(), sys::DAVIT_LIST_UNCLAIMED)
     }
 
+    /// Those on which Davit has a context open. This opens no driver.
+    pub fn in_use() -> Result<Vec<Self>> {
+        list(None, sys::DAVIT_LIST_IN_USE)
+    }
+
     /// The working device with the most arithmetic throughput.
     pub fn fastest(family: Family) -> Result<Self> {
         family.select(Selection::Fastest, 0)

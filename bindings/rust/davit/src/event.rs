@@ -23,6 +23,12 @@ impl Event {
         Self::with_flags(place, sys::DAVIT_EVENT_TIMING)
     }
 
+    /// Records an event after all the work in the place's context, on any library's streams, so
+    /// that [`is_done`](Self::is_done) can poll for it. Where the driver cannot, this waits.
+    pub fn record_context(place: impl Place) -> Result<Self> {
+        Self::with_flags(place, sys::DAVIT_EVENT_WHOLE_CONTEXT)
+    }
+
     /// Waits for both timed events, and gives the time between them, or zero if this came first.
     pub fn duration_since(&self, earlier: &Self) -> Result<Duration> {
         let seconds = api()?.event_get_elapsed(earlier.handle(), self.handle())?;

@@ -18,6 +18,7 @@
 //! - A [`Tensor`] owns its memory, as a `Vec` does, and views borrow it. What they have in common
 //!   is on [`TensorRef`].
 //! - Whatever makes something takes a [`Place`]: a device, context, stream, tensor or generator.
+//! - Operators and reductions build an [`Expr`], and a [`formula`] does the same from text.
 //! - Work is queued, and Davit orders it across streams and before the host reads.
 //! - [`exchange`] passes tensors to other libraries with no copy, and [`kernel`] runs your own code
 //!   on them.
@@ -30,6 +31,8 @@
 //! | `ndarray` | Arrays to and from tensors, with no copy on the CPU |
 //! | `half`, `num-complex` | Their types as elements |
 //! | `rand_core` | [`Rng`] as a generator for `rand` |
+//! | `rand` | That, and Davit's distributions as `rand`'s |
+//! | `arrow` | Arrays, record batches and their readers from arrow-rs, both ways |
 //! | `cudarc` | Loans of memory and streams, both ways |
 
 // A public type must be able to grow with the C API.
@@ -38,6 +41,7 @@
 pub mod checked;
 pub mod diagnostics;
 pub mod exchange;
+pub mod formula;
 pub mod gl;
 pub mod kernel;
 pub mod random;
@@ -49,6 +53,7 @@ mod device;
 mod element;
 mod error;
 mod event;
+mod expr;
 mod handle;
 mod interop;
 mod place;
@@ -67,6 +72,8 @@ pub use device::{Claim, Device, Family};
 pub use element::{Element, Float, Integer, Plain, Real, Untyped};
 pub use error::{Error, Refused, Result};
 pub use event::Event;
+pub use expr::{Axes, Expr};
+pub use formula::{Formula, Scalar, evaluate};
 #[cfg(feature = "cudarc")]
 pub use interop::cudarc::{CudarcLoan, CudarcTensor};
 #[cfg(feature = "ndarray")]
@@ -83,6 +90,6 @@ use checked::api;
 use handle::Handle;
 
 /// The manual's code is tested with the rest. It uses every feature.
-#[cfg(all(doctest, feature = "cudarc", feature = "ndarray", feature = "rand_core"))]
+#[cfg(all(doctest, feature = "arrow", feature = "cudarc", feature = "rand"))]
 #[doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("CARGO_PKG_README")))]
 struct Manual;

@@ -7,6 +7,25 @@ fn bits<T: Integer>(rng: &mut Rng) -> T {
     rng.sample(Bits).unwrap_or_else(|error| panic!("cannot draw random bits: {error}"))
 }
 
+impl Rng {
+    /// The same generator, with `rand`'s methods alone. Davit's own `sample` and `fill` would hide
+    /// those of the same names.
+    ///
+    /// ```
+    /// use rand::RngExt;
+    ///
+    /// let mut rng = davit::Rng::new(davit::Current, 1)?;
+    /// let mut words = [0_u32; 8];
+    /// rng.as_rand().fill(&mut words);
+    /// let x: f64 = rng.as_rand().sample(rand_distr::StandardNormal);
+    /// # Ok::<(), davit::Error>(())
+    /// ```
+    #[inline]
+    pub fn as_rand(&mut self) -> &mut (impl rand_core::Rng + use<>) {
+        self
+    }
+}
+
 /// The words are those of [`Bits`], and bytes are those of whole words, the low byte first.
 ///
 /// # Panics
@@ -25,10 +44,9 @@ impl TryRng for Rng {
         Ok(bits(self))
     }
 
+    #[inline]
     fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        for chunk in bytes.chunks_mut(4) {
-            chunk.copy_from_slice(&bits::<u32>(self).to_le_bytes()[..chunk.len()]);
-        }
+        self.next_bytes(bytes).unwrap_or_else(|error| panic!("cannot draw random bits: {error}"));
         Ok(())
     }
 }

@@ -18,11 +18,24 @@
 //! # Ok::<(), davit::Error>(())
 //! ```
 
+mod basic;
 mod buffer;
 mod distribution;
 mod draws;
 mod generator;
+mod request;
+mod retries;
+mod samplers;
+mod scalars;
+mod shortcuts;
+mod structured;
 
 pub use crate::checked::RngState;
-pub use distribution::{Bernoulli, Bits, Distribution, Integers, Normal, Uniform};
+pub use basic::{Bernoulli, Bits, Integers, Normal, Uniform};
+pub use distribution::Distribution;
 pub use generator::Rng;
+pub use samplers::{
+    Beta, Binomial, Cauchy, ChiSquared, Exponential, Gamma, Geometric, Gumbel, Laplace, LogNormal,
+    Logistic, Poisson, StudentT, TruncatedNormal, Weibull,
+};
+pub use structured::{Categorical, Dirichlet, Named, Permutation, Sobol};

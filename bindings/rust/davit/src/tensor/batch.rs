@@ -55,6 +55,22 @@ impl<T> Tensor<T> {
     ) -> Result<Vec<Self>> {
         copy_all(sources, place, Dtype::Same, 0)
     }
+
+    /// Copies the second tensor of each pair to the first, which has its shape and type. Small ones
+    /// share their transfers. Every pair is checked before any is written. The work goes on the
+    /// first stream that a destination has, else on the first that a source has.
+    pub fn batch_copy<'a>(
+        pairs: impl IntoIterator<Item = (&'a mut TensorRef<T>, &'a TensorRef<T>)>,
+    ) -> Result<()>
+    where
+        T: 'a,
+    {
+        let (to, from): (Vec<_>, Vec<_>) = pairs.into_iter().map(|(to, from)| (&*to, from)).unzip();
+        to.iter().zip(&from).try_for_each(|(to, from)| from.layout().require_dtype(to.dtype()))?;
+        let handles = |all: &[&TensorRef<T>]| all.iter().map(|x| x.handle()).collect::<Vec<_>>();
+        let stream = to.iter().chain(&from).find_map(|tensor| tensor.stream());
+        api()?.tensor_copy_batch(&handles(&to), &handles(&from), 0, handle_of(stream))
+    }
 }
 
 impl Tensor<Untyped> {

@@ -60,7 +60,7 @@ impl<T> TensorRef<T> {
         self.copy_to(place, dtype, 0)
     }
 
-    fn assign<U>(&mut self, source: &TensorRef<U>, flags: u32) -> Result<()> {
+    fn copy_with<U>(&mut self, source: &TensorRef<U>, flags: u32) -> Result<()> {
         let stream = handle_of(self.stream().or(source.stream()));
         api()?.tensor_copy(self.handle(), source.handle(), flags, stream)
     }
@@ -78,19 +78,19 @@ impl<T> TensorRef<T> {
     /// ```
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         source.layout().require_dtype(self.dtype())?;
-        self.assign(source, 0)
+        self.copy_with(source, 0)
     }
 
     /// The same, but a copy between pinned and GPU memory may still be running on return.
     /// Whatever touches either tensor waits for it.
     pub fn copy_from_non_blocking(&mut self, source: &Self) -> Result<()> {
         source.layout().require_dtype(self.dtype())?;
-        self.assign(source, sys::DAVIT_COPY_NON_BLOCKING)
+        self.copy_with(source, sys::DAVIT_COPY_NON_BLOCKING)
     }
 
     /// Copies from a tensor of another type, converting as [`cast`](Self::cast) does.
     pub fn convert_from<U>(&mut self, source: &TensorRef<U>) -> Result<()> {
-        self.assign(source, 0)
+        self.copy_with(source, 0)
     }
 
     /// Clears every bit of every element.

@@ -8,6 +8,7 @@ mod layout;
 mod loan;
 mod owner;
 mod reference;
+mod take;
 mod view;
 
 pub use host::HostSlice;

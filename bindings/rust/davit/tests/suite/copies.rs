@@ -94,3 +94,16 @@ fn a_batch_narrows_only_its_floats() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_batch_is_copied_into_tensors_that_exist() -> Outcome {
+    let sources = [Tensor::from_vec([2], vec![1, 2])?, Tensor::from_vec([1], vec![3])?];
+    for device in devices() {
+        let (mut a, mut b) = (Tensor::<i32>::zeros(device, [2])?, Tensor::zeros(device, [1])?);
+        let swapped = Tensor::batch_copy([(&mut *a, &*sources[0]), (&mut *b, &*sources[0])]);
+        assert!(swapped.is_err() && a.to_vec()? == [0, 0]);
+        Tensor::batch_copy([(&mut *a, &*sources[0]), (&mut *b, &*sources[1])])?;
+        assert_eq!((a.to_vec()?, b.to_vec()?), (vec![1, 2], vec![3]));
+    }
+    Ok(())
+}

@@ -10,6 +10,8 @@ mod support;
 
 mod abi;
 mod arrow;
+#[cfg(feature = "arrow")]
+mod arrow_rs;
 mod arrow_table;
 mod checked;
 mod contexts;
@@ -18,7 +20,10 @@ mod cuda_array;
 #[cfg(feature = "cudarc")]
 mod cudarc;
 mod devices;
+mod distributions;
 mod dlpack;
+mod expressions;
+mod formulas;
 mod gl;
 mod host;
 mod kernels;
@@ -27,7 +32,7 @@ mod lifetime;
 mod loading;
 #[cfg(feature = "ndarray")]
 mod ndarray;
-#[cfg(feature = "rand_core")]
+#[cfg(feature = "rand")]
 mod rand;
 mod random;
 mod scalars;

@@ -1,7 +1,7 @@
 //! Buffered scalar draws, against tensor draws from a twin.
 
 use crate::support::*;
-use davit::random::{Bernoulli, Bits, Distribution, Normal, RngState, Uniform};
+use davit::random::*;
 use davit::{Code, Element, Rng};
 use std::fmt::Debug;
 
@@ -15,14 +15,16 @@ impl Twins {
         Ok(Self { scalars: Rng::new(cpu(), 42)?, tensors: Rng::new(cpu(), 42)? })
     }
 
-    fn agree<T: Element + Debug + PartialEq>(
+    fn agree<T: Element + Debug>(
         &mut self,
         distribution: impl Distribution<T> + Clone,
         count: usize,
     ) -> Outcome {
         let drawn = (0..count).map(|_| self.scalars.sample(distribution.clone()));
         let drawn = drawn.collect::<Result<Vec<T>, _>>()?;
-        assert_eq!(drawn, self.tensors.tensor(distribution, [count])?.to_vec()?);
+        let expected = self.tensors.tensor(distribution, [count])?.to_vec()?;
+        // As text, which tells the two zeros apart.
+        assert_eq!(format!("{drawn:?}"), format!("{expected:?}"));
         assert_eq!(self.scalars.state()?, self.tensors.state()?);
         Ok(())
     }
@@ -68,6 +70,107 @@ fn integers_agree_where_first_tries_are_often_rejected() -> Outcome {
     twins.agree::<i64>(i64::MIN..=i64::MAX, 50)?;
     twins.agree::<u64>(0..=u64::MAX, 50)?;
     (0..500).try_for_each(|high| twins.agree::<u32>(0..=high, 1))
+}
+
+#[test]
+fn wide_ranges_that_change_agree_through_their_retries() -> Outcome {
+    let mut twins = Twins::new()?;
+    for round in 0..600 {
+        twins.agree::<u32>(0..=(1 << 31) + round, 1)?;
+        twins.agree::<i64>(-1 - i64::from(round)..=i64::MAX, 1)?;
+        if round == 300 {
+            let state = RngState::new(u64::MAX - 5, 1 << 40, (1 << 50) + 1);
+            twins.scalars.set_state(state)?;
+            twins.tensors.set_state(state)?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn parameters_may_change_with_every_draw() -> Outcome {
+    fn agree<T: davit::Float + Debug>(twins: &mut Twins, a: f64, b: f64) -> Outcome {
+        twins.agree::<T>(Normal::new(a, b), 1)?;
+        twins.agree::<T>(Exponential::new(b), 1)?;
+        twins.agree::<T>(Gamma::new(0.4, b), 1)?;
+        twins.agree::<T>(Gamma::new(2.5, b), 1)?;
+        twins.agree::<T>(Cauchy::new(a, b), 1)?;
+        twins.agree::<T>(Laplace::new(a, b), 1)?;
+        twins.agree::<T>(Gumbel::new(a, b), 1)?;
+        twins.agree::<T>(Logistic::new(a, b), 1)
+    }
+    let mut twins = Twins::new()?;
+    let edges = [(0.0, 0.0), (-0.0, 0.0), (-0.0, -0.0), (0.1, 1.0), (0.0, 1e-44), (1e38, 3e38)];
+    let usual = (1..100).map(|i| (f64::from(i).sin() * 10.0, f64::from(i) / 7.0));
+    for (a, b) in edges.repeat(8).into_iter().chain(usual) {
+        agree::<f32>(&mut twins, a, b)?;
+        agree::<f64>(&mut twins, a, b)?;
+    }
+    for i in 0..400 {
+        let (low, p) = (f64::from(i - 200) / 7.0, f64::from(i) / 399.0);
+        // The narrow ones hold a few values, so that many need clamping.
+        twins.agree::<f32>(Uniform::new(low, low + 3.3), 1)?;
+        twins.agree::<f32>(Uniform::new(low, low + 7e-6), 1)?;
+        twins.agree::<f64>(Uniform::new(low, low + 3.3), 1)?;
+        twins.agree::<f64>(Uniform::new(low, low + 1e-14), 1)?;
+        twins.agree::<bool>(Bernoulli::new(p), 1)?;
+        twins.agree::<f64>(Bernoulli::new(p), 1)?;
+        twins.agree::<i8>(Bernoulli::new(p), 1)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_probability_is_rounded_down_as_for_tensors() -> Outcome {
+    let word = f64::from(Twins::new()?.tensors.sample::<u32>(Bits)?);
+    for above in [0.0, 0.5, 1.0] {
+        Twins::new()?.agree::<bool>(Bernoulli::new((word + above) / 2_f64.powi(32)), 1)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn bad_parameters_are_refused_though_values_are_ready() -> Outcome {
+    let mut twins = Twins::new()?;
+    twins.agree::<f32>(Normal::STANDARD, 1)?;
+    twins.agree::<f32>(Uniform::UNIT, 1)?;
+    twins.agree::<f32>(Exponential::new(1.0), 1)?;
+    let (rng, code) = (&mut twins.scalars, Code::InvalidArgument);
+    for bad in [-1e-60, f64::NAN, f64::INFINITY, 1e39] {
+        assert_refused(rng.sample::<f32>(Normal::new(0.0, bad)), code, "deviation");
+        assert_refused(rng.sample::<f32>(Uniform::new(0.0, bad)), code, "high");
+        assert_refused(rng.sample::<f32>(Exponential::new(bad)), code, "scale");
+        assert_refused(rng.sample::<bool>(Bernoulli::new(bad)), code, "probability");
+    }
+    assert_refused(rng.sample::<f32>(Normal::new(1e39, 1.0)), code, "mean");
+    assert_refused(rng.sample::<f32>(Uniform::new(-3e38, 3e38)), code, "width");
+    twins.agree::<u32>(Bits, 1)
+}
+
+#[test]
+fn other_distributions_follow_the_stream() -> Outcome {
+    let mut twins = Twins::new()?;
+    for count in [1, 2, 300] {
+        twins.agree::<f64>(Beta::new(0.5, 2.0), count)?;
+        twins.agree::<f32>(TruncatedNormal::new(1.0, 2.0, 0.0, 1.0), count)?;
+        twins.agree::<i64>(Poisson::new(40.0), count)?;
+        twins.agree::<u8>(Binomial::new(100, 0.3), count)?;
+        twins.agree::<f32>(Named::new("weibull").arg("a", 2), count)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_count_that_does_not_fit_fails_only_its_own_draw() -> Outcome {
+    let (mut rng, often_too_many) = (Rng::new(cpu(), 42)?, Poisson::new(245.0));
+    let counts = rng.clone().tensor::<u32>(often_too_many, [60])?.to_vec()?;
+    assert!(counts.iter().any(|&count| count > 255));
+    for count in counts {
+        let drawn = rng.sample::<u8>(often_too_many);
+        assert_eq!(drawn.as_ref().ok(), u8::try_from(count).ok().as_ref());
+        rng.skip(drawn.is_err().into())?;
+    }
+    Ok(())
 }
 
 #[test]

@@ -67,3 +67,15 @@ fn an_adopted_stream_keeps_its_owner_for_its_tensors() -> Outcome {
     assert_eq!(watch.live(), 0);
     Ok(())
 }
+
+#[test]
+fn an_event_follows_a_whole_context() -> Outcome {
+    for device in devices() {
+        let stream = Stream::new(device)?;
+        let _busy = Tensor::<u8>::zeros(&stream, [1 << 16])?;
+        assert!(davit::Device::in_use()?.contains(&device));
+        Event::record_context(device)?.synchronize()?;
+        assert!(stream.is_done()?);
+    }
+    Ok(())
+}

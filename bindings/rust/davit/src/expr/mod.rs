@@ -1,0 +1,146 @@
+//! Operators and methods on tensors, which write a formula's text.
+
+mod axes;
+mod methods;
+mod operators;
+mod text;
+
+pub use axes::Axes;
+
+use crate::formula::{Operand, Scalar};
+use crate::gl::Mapped;
+use crate::{Result, Tensor, TensorRef, View};
+use std::fmt;
+use std::marker::PhantomData;
+use text::{Step, Written, without_place};
+
+/// Arithmetic on tensors that has not been done yet. Operators and methods build it, as adapters do
+/// an iterator, and [`eval`](Self::eval) runs all of it as one [formula](crate::formula), with no
+/// temporary tensors.
+///
+/// ```
+/// # use davit::{Axes, Current, Tensor};
+/// let x = Tensor::from_slice(Current, [2, 2], &[1.0_f32, 3.0, 4.0, 8.0])?;
+/// let centred = (2.0 * (&x - x.mean(Axes::keep(1)))).eval()?;
+/// assert_eq!(centred.to_vec()?, [-2.0, 2.0, -4.0, 4.0]);
+/// assert_eq!(centred.gt(0.0).sum(..).item()?, 2);
+/// # Ok::<(), davit::Error>(())
+/// ```
+///
+/// Operands are `&tensor`, `&view`, numbers and other expressions. They broadcast, and as elsewhere
+/// in Rust they must have one type, which [`cast`](Self::cast) changes.
+///
+/// | Operators | For | |
+/// |---|---|---|
+/// | `+ - *`, unary `-` | Integers and floats | Integers wrap |
+/// | `/` | Floats | For integers see [`div_floor`](Self::div_floor) and [`rem_floor`](Self::rem_floor) |
+/// | <code>& &#124; ^ !</code> | Integers and bools | |
+/// | `<< >>` | Integers | A count past the width shifts every bit out |
+/// | `+=` and the rest | The same | They run at once, and **panic** where [`TensorRef::update`] gives an error |
+///
+/// ```compile_fail,E0369
+/// # use davit::{Current, Tensor};
+/// let half = &Tensor::full(Current, [2], -3)? / 2; // Rust would truncate, and a formula not
+/// # Ok::<(), davit::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use = "nothing is computed until it is evaluated"]
+pub struct Expr<'a, T> {
+    /// In postfix order, so that no length of expression needs recursion.
+    steps: Vec<Step<'a>>,
+    element: PhantomData<T>,
+}
+
+impl<'a, T> Expr<'a, T> {
+    fn of(steps: Vec<Step<'a>>) -> Self {
+        Self { steps, element: PhantomData }
+    }
+
+    /// Puts another operand after this one. A step must then take both.
+    fn and<U>(mut self, mut other: Expr<'a, U>) -> Self {
+        self.steps.append(&mut other.steps);
+        self
+    }
+
+    fn then<U>(mut self, step: Step<'a>) -> Expr<'a, U> {
+        self.steps.push(step);
+        Expr::of(self.steps)
+    }
+
+    fn function<U>(self, name: &'static str, count: usize) -> Expr<'a, U> {
+        self.then(Step::Function(name, count, String::new()))
+    }
+}
+
+impl<'a, T: Scalar> Expr<'a, T> {
+    /// Computes it into a new row-major tensor, on the stream of the first operand that has one.
+    /// Operands that do not broadcast, or that are in different contexts, are refused.
+    pub fn eval(&self) -> Result<Tensor<T>> {
+        Written::of(&self.steps).call().run().map_err(without_place)
+    }
+
+    /// Computes its one element, and waits for it.
+    pub fn item(&self) -> Result<T> {
+        self.eval()?.item()
+    }
+
+    /// Converts it, as [`TensorRef::cast`] does but in the same pass as the rest.
+    pub fn cast<U: Scalar>(self) -> Expr<'a, U> {
+        self.then(Step::Cast(U::DTYPE))
+    }
+}
+
+impl<T: Scalar> TensorRef<T> {
+    /// The tensor as an expression, for the methods that only those have.
+    pub fn expr(&self) -> Expr<'_, T> {
+        self.into()
+    }
+
+    /// Computes an expression into this tensor, to whose shape it is broadcast. The work goes on
+    /// this tensor's stream, or if it has none on the first operand's.
+    pub fn assign<'a>(&mut self, value: impl Into<Expr<'a, T>>) -> Result<()> {
+        self.update(|_| value.into())
+    }
+
+    /// The same, for an expression of this tensor's own elements, which are read as they were.
+    ///
+    /// ```
+    /// # use davit::{Current, Tensor};
+    /// let mut x = Tensor::from_slice(Current, [2], &[1.0, 3.0])?;
+    /// x.update(|x| x.clone() / x.sum(..))?;
+    /// assert_eq!(x.to_vec()?, [0.25, 0.75]);
+    /// # Ok::<(), davit::Error>(())
+    /// ```
+    pub fn update<'a>(&mut self, change: impl FnOnce(Expr<'a, T>) -> Expr<'a, T>) -> Result<()> {
+        let written = Written::of(&change(Expr::of(vec![Step::Target])).steps);
+        let call = written.call();
+        let call = if written.reads_target { call.in_out("target", self) } else { call.out(self) };
+        call.run().map_err(without_place)
+    }
+}
+
+impl<T: Scalar> From<T> for Expr<'_, T> {
+    fn from(value: T) -> Self {
+        Self::of(vec![Step::Operand(Operand::typed(value))])
+    }
+}
+
+macro_rules! tensors {
+    ($($type:ty $(, $access:ident)?;)*) => {$(
+        impl<'a, T: Scalar $(, $access)?> From<&'a $type> for Expr<'a, T> {
+            fn from(tensor: &'a $type) -> Self {
+                Self::of(vec![Step::Operand(tensor.into())])
+            }
+        }
+    )*};
+}
+
+tensors!(TensorRef<T>; Tensor<T>; View<'_, T, A>, A; Mapped<'_, T>;);
+
+/// Shows the formula and its arguments.
+impl<T> fmt::Debug for Expr<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let written = Written::of(&self.steps);
+        f.debug_tuple("Expr").field(&written.text).field(&written.operands).finish()
+    }
+}
