@@ -62,7 +62,7 @@ def peers(trial: Trial, name: str, x: davit.Tensor | None) -> Iterator[tuple[str
 def compare(trial: Trial, name: str, label: str) -> Iterator[Row | Skip]:
     work = WORK[name]
     x = work.make_input(trial.rng, trial.count) if work.make_input else None
-    ours = rate(trial, name, work.davit, Source(davit, trial.rng, trial.count, x))
+    ours = rate(trial, name, work.ours, Source(davit, trial.rng, trial.count, x))
     theirs = {}
     for library, draw, source in peers(trial, name, x):
         try:

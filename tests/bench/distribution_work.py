@@ -34,7 +34,7 @@ class Work:
 
     mean: float
     deviation: float
-    davit: Draw
+    ours: Draw
     numpy: Draw
     torch: Draw
     cupy: Draw | None = None
@@ -42,13 +42,6 @@ class Work:
     target: float | None = None
     # Makes the input `x` on the generator's device, for a count of values.
     make_input: Callable[[davit.Rng, int], davit.Tensor] | None = None
-
-
-def _formula(text: str) -> Draw:
-    formula = davit.Formula(text)
-    if "x" in formula.arguments:
-        return lambda s: formula(rng=s.rng, x=s.x, shape=s.count)
-    return lambda s: formula(rng=s.rng, shape=s.count)
 
 
 def _empty(s: Source, dtype: str = "float32") -> Any:
@@ -84,7 +77,9 @@ def _torch_t(s: Source) -> Any:
 
 def _logit_rows(rng: davit.Rng, count: int) -> davit.Tensor:
     logits = davit.asarray(np.log(WEIGHTS)).to(rng.device)
-    return davit.evaluate("x + 0", x=logits, shape=(count // CATEGORIES, CATEGORIES))
+    rows = davit.empty((count // CATEGORIES, CATEGORIES), "float32", rng.device)
+    davit.evaluate("x + 0", x=logits, out=rows)
+    return rows
 
 
 def _numpy_logit_rows(s: Source) -> Any:
@@ -103,7 +98,7 @@ def _poisson(rate: float) -> Work:
     return Work(
         rate,
         math.sqrt(rate),
-        davit=_formula(f"poisson(rng, {rate})"),
+        ours=lambda s: s.rng.poisson(rate, s.count),
         numpy=lambda s: s.rng.poisson(rate, s.count),
         torch=lambda s: s.module.poisson(s.x.expand(s.count)),
         cupy=lambda s: s.rng.poisson(rate, s.count),
@@ -118,7 +113,7 @@ WORK = {
     "exponential": Work(
         1,
         1,
-        davit=_formula("exponential(rng)"),
+        ours=lambda s: s.rng.exponential(1, s.count),
         numpy=lambda s: s.rng.standard_exponential(s.count, np.float32),
         torch=lambda s: _empty(s).exponential_(),
         cupy=lambda s: s.rng.standard_exponential(s.count, np.float32),
@@ -126,7 +121,7 @@ WORK = {
     ),
     "log-normal": Work(
         *_LOGNORMAL,
-        davit=_formula("lognormal(rng, 0, 0.5)"),
+        ours=lambda s: s.rng.lognormal(0, 0.5, s.count),
         # NumPy's own lognormal has only float64, and is slower than this.
         numpy=lambda s: np.exp(0.5 * s.rng.standard_normal(s.count, np.float32)),
         torch=lambda s: _empty(s).log_normal_(0, 0.5),
@@ -135,7 +130,7 @@ WORK = {
     ),
     "truncated normal in [-2, 2]": Work(
         *_TRUNCATED,
-        davit=_formula("truncated_normal(rng, -2, 2)"),
+        ours=lambda s: s.rng.truncated_normal(-2, 2, shape=s.count),
         numpy=_numpy_truncated,
         torch=lambda s: s.module.nn.init.trunc_normal_(_empty(s)),
         target=3,
@@ -143,7 +138,7 @@ WORK = {
     "gamma(2.5)": Work(
         2.5,
         math.sqrt(2.5),
-        davit=_formula("gamma(rng, 2.5)"),
+        ours=lambda s: s.rng.gamma(2.5, shape=s.count),
         numpy=lambda s: s.rng.standard_gamma(2.5, s.count, np.float32),
         torch=lambda s: s.module._standard_gamma(s.x.expand(s.count)),
         cupy=lambda s: s.rng.standard_gamma(2.5, s.count, np.float32),
@@ -155,7 +150,7 @@ WORK = {
     "binomial(100, 0.3)": Work(
         30,
         math.sqrt(21),
-        davit=_formula("binomial(rng, 100, 0.3)"),
+        ours=lambda s: s.rng.binomial(100, 0.3, s.count),
         numpy=lambda s: s.rng.binomial(100, 0.3, s.count),
         torch=lambda s: s.module.binomial(s.x.expand(s.count), (s.x * 0.003).expand(s.count)),
         cupy=lambda s: s.rng.binomial(100, 0.3, s.count),
@@ -164,7 +159,7 @@ WORK = {
     ),
     "categorical of 1,000": Work(
         *_CATEGORY,
-        davit=_formula("categorical(rng, x)"),
+        ours=lambda s: s.rng.categorical(s.x, s.count),
         numpy=lambda s: s.rng.choice(CATEGORIES, s.count, p=CHANCES),
         torch=lambda s: s.module.multinomial(s.x, s.count, replacement=True),
         target=3,
@@ -173,7 +168,7 @@ WORK = {
     PERMUTATION: Work(
         0.5,
         12**-0.5,
-        davit=lambda s: davit.evaluate("permutation(rng, n)", rng=s.rng, n=s.count, shape=s.count),
+        ours=lambda s: s.rng.permutation(s.count),
         numpy=lambda s: s.rng.permutation(s.count),
         torch=lambda s: s.module.randperm(s.count, device="cuda"),
         cupy=lambda s: s.module.random.permutation(s.count),
@@ -182,7 +177,7 @@ WORK = {
     "exponential float64": Work(
         1,
         1,
-        davit=_formula("exponential(rng, dtype=float64)"),
+        ours=lambda s: s.rng.exponential(1, s.count, "float64"),
         numpy=lambda s: s.rng.standard_exponential(s.count),
         torch=lambda s: _empty(s, "float64").exponential_(),
         cupy=lambda s: s.rng.standard_exponential(s.count),
@@ -190,7 +185,7 @@ WORK = {
     "gamma(2.5) float64": Work(
         2.5,
         math.sqrt(2.5),
-        davit=_formula("gamma(rng, 2.5, dtype=float64)"),
+        ours=lambda s: s.rng.gamma(2.5, 1, s.count, "float64"),
         numpy=lambda s: s.rng.standard_gamma(2.5, s.count),
         torch=lambda s: s.module._standard_gamma(s.x.double().expand(s.count)),
         cupy=lambda s: s.rng.standard_gamma(2.5, s.count),
@@ -200,7 +195,7 @@ WORK = {
     "beta(2, 5)": Work(
         2 / 7,
         math.sqrt(10 / 392),
-        davit=_formula("beta(rng, 2, 5)"),
+        ours=lambda s: s.rng.beta(2, 5, s.count),
         numpy=lambda s: s.rng.beta(2, 5, s.count),
         torch=_torch_beta,
         cupy=lambda s: s.rng.beta(2, 5, s.count),
@@ -209,7 +204,7 @@ WORK = {
     "Student's t(10)": Work(
         0,
         math.sqrt(1.25),
-        davit=_formula("standard_t(rng, 10)"),
+        ours=lambda s: s.rng.standard_t(10, s.count),
         numpy=lambda s: s.rng.standard_t(10, s.count),
         torch=_torch_t,
         make_input=_full(10),
@@ -218,7 +213,7 @@ WORK = {
     "gamma, a tensor of shapes in [0.2, 5)": Work(
         2.6,
         math.sqrt(2.6 + 4.8**2 / 12),
-        davit=_formula("gamma(rng, x)"),
+        ours=lambda s: s.rng.gamma(s.x),
         numpy=lambda s: s.rng.standard_gamma(s.x, dtype=np.float32),
         torch=lambda s: s.module._standard_gamma(s.x),
         cupy=lambda s: s.rng.standard_gamma(s.x, dtype=np.float32),
@@ -227,7 +222,7 @@ WORK = {
     "Poisson, a tensor of rates in [0, 40)": Work(
         20,
         math.sqrt(20 + 40**2 / 12),
-        davit=_formula("poisson(rng, x)"),
+        ours=lambda s: s.rng.poisson(s.x),
         numpy=lambda s: s.rng.poisson(s.x),
         torch=lambda s: s.module.poisson(s.x),
         cupy=lambda s: s.rng.poisson(s.x),
@@ -236,9 +231,7 @@ WORK = {
     # This rate counts logits, not draws.
     "a draw from each row of 1,000 logits": Work(
         *_CATEGORY,
-        davit=lambda s: davit.evaluate(
-            "categorical(rng, logits=x, row=index(0))", rng=s.rng, x=s.x, shape=s.x.shape[0]
-        ),
+        ours=lambda s: s.rng.categorical(logits=s.x),
         numpy=_numpy_logit_rows,
         torch=lambda s: s.module.multinomial(s.x.softmax(-1), 1)[:, 0],
         make_input=_logit_rows,
