@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from plain_samplers import moved_inward
 from reference import FORMATS
 from regions import COUNTS
 from scipy import stats
@@ -78,6 +79,8 @@ CHANCES = np.concatenate([np.arange(1, 129) / 256, 2 ** -np.arange(8.5, 36, 0.5)
 
 
 def law_of(case):
+    if case.name == "truncated_normal":
+        return truncated_normal(*moved_inward(case.dtype, *case.parameters))
     return LAWS[case.name](*case.parameters)
 
 

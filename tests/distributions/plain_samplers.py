@@ -130,6 +130,13 @@ def logistic(at, y, loc, scale):
 # Samplers of reals by rejection
 
 
+def moved_inward(dtype, low, high, mean, std):
+    element = reference.FORMATS[dtype.upper()]
+    low = element.round(low, math.ceil) if math.isfinite(low) else low
+    high = element.round(high, math.floor) if math.isfinite(high) else high
+    return low, high, mean, std
+
+
 def truncated_normal(at, low, high, mean, std):
     down = low - mean < mean - high
     near, wide = (mean - high if down else low - mean) / std, (high - low) / std
@@ -144,7 +151,8 @@ def truncated_normal(at, low, high, mean, std):
         q, length, slope = at.fine(0), high - low, near
         y, base = q * wide, slope * slope * 0.5 if near < 0 else 0
     else:
-        q, length, slope = -ln(at.fine(0)), std / rate, -lead
+        u = signed(at.w(0)) if at.is_wide else np.copysign(at.fine(0) * 0.5, signed(at.w(3)))
+        q, length, slope = expo(u), std / rate, -lead
         y, base = q * (1 / rate), slope * slope * 0.5
     is_over = -ln(fraction(at.w(1))) < fma(y, fma(y, 0.5, slope), base)
     x = fma(q, -length, high) if down else fma(q, length, low)
@@ -335,13 +343,10 @@ def draw(stream, n, name, dtype, *parameters):
     if name in WORKS_IN_F64:
         real = np.float64 if WORKS_IN_F64[name](*parameters) else np.float32
         return first_accepted(stream, n, name, real, parameters, start).astype(dtype)
-    real, element = (
-        np.float64 if dtype == "float64" else np.float32,
-        reference.FORMATS[dtype.upper()],
-    )
+    real = np.float64 if dtype == "float64" else np.float32
     if name == "truncated_normal":
-        bounds = zip(parameters, (math.ceil, math.floor), strict=False)
-        inward = [element.round(x, way) if math.isfinite(x) else x for x, way in bounds]
-        parameters = (*inward, *parameters[2:])
+        parameters = moved_inward(dtype, *parameters)
     values = first_accepted(stream, n, name, real, [real(x) for x in parameters], start)
-    return np.array([element.round(x) for x in values.tolist()], real) if "16" in dtype else values
+    if "16" in dtype:
+        return np.array([reference.FORMATS[dtype.upper()].round(x) for x in values.tolist()], real)
+    return values

@@ -64,8 +64,7 @@ struct TruncatedNormal {
     N q = 0;
     auto is_rejected = never<N>();
     if (N::any(!is_normal)) {
-      q = fine_fraction<N>(word);
-      q = N::select(proposal == from_flat, q, -positive_log(q));
+      q = N::select(proposal == from_flat, fine_fraction<N>(word), exponential(word));
       const N y = q * stretch;
       const N excess = fma(y, fma(y, 0.5, slope), base);
       const auto fails = -positive_log(fraction<N>(word[1])) < excess;
@@ -76,6 +75,15 @@ struct TruncatedNormal {
   }
 
 private:
+  /// From a signed fraction. A plain one rounds to 1 in f32, and would give the bound itself once
+  /// in 2^25 draws: a half-normal of exactly 0.
+  static DAVIT_NUMERIC N exponential(const typename N::Bits *word) {
+    if constexpr (N::is_f32)
+      return exponential_of(flip(fine_fraction<N>(word) * 0.5, top_bit<N>(word[3])));
+    else
+      return exponential_of(signed_fraction<N>(word[0]));
+  }
+
   DAVIT_NUMERIC Trial<N> bounded(N q, typename N::Mask is_rejected) const {
     const N x = fma(q, step, origin);
     return {x, is_rejected || x < low || x > high};
