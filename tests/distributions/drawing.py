@@ -31,13 +31,12 @@ def rng_for(topic):
 
 def on_host(tensor):
     """16-bit floats come as float32."""
-    return np.asarray(tensor.to("cpu", "float32" if "float16" in str(tensor.dtype) else None))
+    tensor = tensor.to("cpu")
+    return np.asarray(tensor.to(dtype="float32") if "float16" in str(tensor.dtype) else tensor)
 
 
 def draw(rng, case, count):
-    given = ", ".join(f"{name}={name}" for name in case.keywords)
-    text = f"{case.name}(rng, {given}, dtype={case.dtype})"
-    return on_host(davit.evaluate(text, case.keywords, rng=rng, shape=count))
+    return on_host(getattr(rng, case.name)(*case.parameters, count, case.dtype))
 
 
 def batches(case):
