@@ -1,4 +1,4 @@
-/* Fails the Nth driver call, or the Nth host allocation, for every N of each scenario. Each N has a
+/* Fails the Nth driver call, or the Nth host allocation, for the Ns of each scenario. Each N has a
  * process of its own, so that what happens only on first use fails too.
  */
 #include "allocator.h"
@@ -141,11 +141,16 @@ static void sweep(const scenario *played, int driver_code, duration lasts) {
   trial.driver_code = driver_code;
   trial.lasts = lasts;
   assert_trial_passes(INT64_MAX);
-  int64_t nth = 0;
-  do assert_trial_passes(++nth);
+  /* These write several kernels each, with thousands of allocations, most of them in the code that
+   * `computing` sweeps in full. So each sweep takes its own share of them.
+   */
+  const bool is_thinned = !driver_code && (played == &sampling || played == &choosing);
+  const int64_t step = !is_thinned ? 1 : stand_in() ? 16 : 3;
+  int64_t trials = 0;
+  do assert_trial_passes(1 + (is_thinned ? lasts : 0) + (step * trials++));
   while (outcome->has_struck);
   assert_true(outcome->errors > 0);
-  printf("# note: %d failures gave %d errors\n", (int)nth - 1, (int)outcome->errors);
+  printf("# note: %d failures gave %d errors\n", (int)trials - 1, (int)outcome->errors);
 }
 
 #define SWEEPS(played, applies)                                                          \
@@ -182,4 +187,6 @@ SWEEPS(importing_tables, always)
 SWEEPS(launching, always)
 SWEEPS(sharing_with_opengl, always)
 SWEEPS(computing, always)
+SWEEPS(sampling, always)
+SWEEPS(choosing, always)
 SWEEPS(closing, always)

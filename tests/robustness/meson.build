@@ -6,6 +6,7 @@ endif
 failures = executable(
   'failures',
   'allocator.cpp',
+  'draws.c',
   'exchanges.c',
   'failures.c',
   'formulas.c',
