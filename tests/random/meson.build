@@ -11,7 +11,12 @@ if meson.can_run_host_binaries() and cxx.get_define('__FMA__', args: cxx.get_sup
   careless_args += '-mfma'
 endif
 
-foreach name, source : {'statistics': 'statistics.c', 'formulas': 'formulas.cpp'}
+random_programs = {
+  'statistics': 'statistics.c',
+  'formulas': 'formulas.cpp',
+  'samplers': ['samplers.cpp', sampled_support],
+}
+foreach name, source : random_programs
   test(
     'random-' + name,
     executable(
@@ -32,7 +37,7 @@ if not have_pytest
   subdir_done()
 endif
 
-random_pytests = {'reference': pytest_options}
+random_pytests = {'everywhere': pytest_options, 'reference': pytest_options}
 
 if get_option('examples')
   env = python_env
@@ -45,20 +50,40 @@ if get_option('examples')
 endif
 
 if have_cuda
-  user_kernels = custom_target(
-    input: 'user_kernels.cu',
-    output: 'user_kernels.ptx',
-    depfile: 'user_kernels.d',
-    command: [
-      nvcc, '-ptx', '-std=c++17', '--use_fast_math', '-arch=compute_@0@'.format(oldest_architecture),
-      '-I', meson.project_source_root() / 'include',
-      '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
-    ],
-    build_by_default: true,
-  )
+  user_ptx = {}
+  foreach name : ['user_kernels', 'user_samplers']
+    user_ptx += {
+      name: custom_target(
+        input: name + '.cu',
+        output: name + '.ptx',
+        depfile: name + '.d',
+        command: [
+          nvcc, '-ptx', '-std=c++17', '--use_fast_math', '-arch=compute_@0@'.format(oldest_architecture),
+          '-I', meson.project_source_root() / 'include',
+          '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
+        ],
+        build_by_default: true,
+      ),
+    }
+  endforeach
   env = python_env
-  env.set('DAVIT_USER_KERNELS', user_kernels.full_path())
-  random_pytests += {'user_kernels': pytest_options + {'env': env, 'depends': [davit_python, user_kernels]}}
+  env.set('DAVIT_USER_KERNELS', user_ptx['user_kernels'].full_path())
+  env.set('DAVIT_USER_SAMPLERS', user_ptx['user_samplers'].full_path())
+  foreach name, ptx : {'user_kernels': 'user_kernels', 'everywhere': 'user_samplers'}
+    random_pytests += {name: pytest_options + {'env': env, 'depends': [davit_python, user_ptx[ptx]]}}
+  endforeach
+
+  env = stand_in_env
+  env.set('PYTHONDONTWRITEBYTECODE', '1')
+  env.prepend('PYTHONPATH', python_path)
+  env.set('DAVIT_USER_SAMPLERS', user_ptx['user_samplers'].full_path())
+  test(
+    'random-everywhere-stand-in',
+    python,
+    args: [pytest_tap, files('test_everywhere.py'), '-k', 'not cpu and not cuda:1'],
+    suite: ['random', 'stand-in'],
+    kwargs: pytest_options + {'env': env, 'depends': [davit_python, stand_in_targets, user_ptx['user_samplers']]},
+  )
 endif
 
 foreach name, options : random_pytests

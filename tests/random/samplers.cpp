@@ -26,7 +26,8 @@ void compare(const sampled_spec &spec, Method method) {
     T value{};
     if constexpr (Row::count == 1) value = method(random, i, given[0]);
     if constexpr (Row::count == 2) value = method(random, i, given[0], given[1]);
-    if constexpr (Row::count == 4) value = method(random, i, given[0], given[1], given[2], given[3]);
+    if constexpr (Row::count == 4)
+      value = method(random, i, given[0], given[1], given[2], given[3]);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it is the bits that must agree.
     if (std::memcmp(&value, expected + i, sizeof value) != 0)
       fail_msg("entry %d of sampled.inc differs at %d", static_cast<int>(&spec - each_sampled) + 1,
@@ -36,31 +37,29 @@ void compare(const sampled_spec &spec, Method method) {
 
 } // namespace
 
-#define COMPARE(method, Row, type, T)                                                       \
-  if (std::strcmp(spec->name, #method) == 0 && spec->dtype == DAVIT_##type) {               \
-    compare<samplers::row::Row, T>(*spec, [](davit::Random random, i64 i, auto... given) {  \
-      return random.method<T>(i, given...);                                                 \
-    });                                                                                     \
-    ++compared;                                                                             \
+#define COMPARE(method, Row, type, T)                                                      \
+  if (std::strcmp(spec->name, #method) == 0 && spec->dtype == DAVIT_##type) {              \
+    compare<samplers::row::Row, T>(*spec, [](davit::Random random, i64 i, auto... given) { \
+      return random.method<T>(i, given...);                                                \
+    });                                                                                    \
+    ++compared;                                                                            \
   }
-#define REALS(method, Row, ...) COMPARE(method, Row, FLOAT32, float) COMPARE(method, Row, FLOAT64, double)
+#define REALS(method, Row, ...) \
+  COMPARE(method, Row, FLOAT32, float) COMPARE(method, Row, FLOAT64, double)
 #define COUNTS(method, Row, ...) COMPARE(method, Row, INT64, i64)
 
 // NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size)
 TEST(each_method_gives_the_librarys_values) {
   i64 compared = 0;
-  FOR_EACH_SAMPLED(spec) {
-    DAVIT_REAL_SAMPLERS(REALS)
-    DAVIT_COUNT_SAMPLERS(COUNTS)
-    COMPARE(truncated_normal, TruncatedNormal, FLOAT16, Float16)
-    COMPARE(truncated_normal, TruncatedNormal, BFLOAT16, BFloat16)
-    COMPARE(gamma, Gamma, FLOAT16, Float16)
-    COMPARE(exponential, Exponential, BFLOAT16, BFloat16)
-    COMPARE(poisson, Poisson, UINT8, u8)
-    COMPARE(binomial, Binomial, INT16, short)
-    COMPARE(geometric, Geometric, INT32, i32)
-  }
-  assert_int_equal(compared, sampled_count);
+  FOR_EACH_SAMPLED(spec){
+      DAVIT_REAL_SAMPLERS(REALS) DAVIT_COUNT_SAMPLERS(COUNTS)
+          COMPARE(truncated_normal, TruncatedNormal, FLOAT16, Float16)
+              COMPARE(truncated_normal, TruncatedNormal, BFLOAT16, BFloat16)
+                  COMPARE(gamma, Gamma, FLOAT16, Float16) COMPARE(exponential, Exponential,
+                                                                  BFLOAT16, BFloat16)
+                      COMPARE(poisson, Poisson, UINT8, u8) COMPARE(binomial, Binomial, INT16, short)
+                          COMPARE(geometric, Geometric, INT32,
+                                  i32)} assert_int_equal(compared, sampled_count);
 }
 
 TEST(a_parameter_that_is_left_out_has_its_default) {
