@@ -29,8 +29,9 @@ public:
         type_(kernel.pass.body[reduction_.value].type), format_(format) {}
 
   void start() override {
-    const Reg bins = out_.array(".shared", int64_t{reducing_threads} * near_bin_bytes);
-    near_ = out_.compute(b32, "mad.lo.u32", kernel_.special("%tid.x"), format_.bin_bytes, bins);
+    bins_ = out_.array(".shared", int64_t{reducing_threads} * near_bin_bytes);
+    own_ = out_.compute(b32, "mul.lo.u32", kernel_.special("%tid.x"), format_.bin_bytes);
+    near_ = out_.compute(b32, "add.u32", bins_, own_);
     const Reg zero = out_.constant(b64, 0);
     for (int at = 0; at < near_bin_bytes; at += format_.bin_bytes)
       out_.line(is_wide(type_) ? "st.shared.v2.u64 [" : "st.shared.u64 [", near_, "+",
@@ -42,9 +43,14 @@ public:
 
   void add(const Run &run, std::span<const Reg> values) override {
     for (int lane = 0; lane < run.lanes(); ++lane) {
-      const Reg term = out_.select(width_of(type_), run.is_live[lane], values[lane], "0");
-      const Reg state = out_.call(b64, snippet("sum_add"), {near_, far_, state_, term});
-      out_.line("mov.b64 ", state_, ", ", state);
+      const Reg term = is_zero_past_end()
+                           ? values[lane]
+                           : out_.select(width_of(type_), run.is_live[lane], values[lane], "0");
+      if (is_wide(type_))
+        out_.line("mov.b64 ", state_, ", ",
+                  out_.call(b64, "sum_add_f64", {near_, far_, state_, term}));
+      else
+        out_.splice("sum_add_f32", {bins_, own_, term}, {});
     }
   }
 
@@ -74,6 +80,13 @@ public:
 
 private:
   std::string snippet(std::string_view name) const { return text(name, "_", name_of(type_)); }
+  bool is_zero_past_end() const {
+    const Instruction &term = kernel_.pass.body[reduction_.value];
+    if (term.op != Op::load) return false;
+    const PassOperand &operand = kernel_.pass.operands[term.slot];
+    return operand.role == OperandRole::read && !is_float8(operand.scalar) &&
+           kernel_.layout.steps[term.slot] != Step::none;
+  }
   Reg is_to_odd() const { return reduction_.reducer == Reducer::exact_sum_to_odd ? "1" : "0"; }
   Reg record(const Reg &result, const Reg &copy) const {
     return scratch_item(kernel_, index_, result, Parameters::record_copies, copy,
@@ -86,6 +99,9 @@ private:
   const Reduction &reduction_;
   ValueType type_;
   const SumFormat &format_;
+  // The block's bins in shared memory, this thread's offset among them, and the two added.
+  Reg bins_;
+  Reg own_;
   Reg near_;
   Reg far_;
   Reg state_;

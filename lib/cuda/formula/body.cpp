@@ -167,10 +167,9 @@ private:
 
   Regs draw(const Instruction &instruction, int word, const Run &run) {
     const Width width = width_of(instruction.type);
-    const Regs counters = starts_of(kernel_, run, instruction.slot);
+    const Regs counters = starts_of(kernel_, run, instruction.slot, input(instruction, 0)[0]);
     const auto place_of = [&](int lane) {
-      return Regs{out_.compute(b64, "add.u64", input(instruction, 0)[0], counters[lane]),
-                  out_.parameter(b64, word), out_.parameter(b64, word + 1)};
+      return Regs{counters[lane], out_.parameter(b64, word), out_.parameter(b64, word + 1)};
     };
     const std::string name =
         text(instruction.op == Op::draw_normal ? "normal_" : "bits_", name_of(instruction.type));

@@ -59,7 +59,7 @@ Geometry::Geometry(const Pass &pass, const PassLayout &layout, int multiprocesso
       words[parameters.stride(operand, axis)] = layout.axes[axis].strides[operand];
   }
   if (pass.reductions.empty())
-    plan_mapping(layout);
+    plan_mapping(pass, layout, multiprocessors);
   else
     plan_reduction(pass, layout, multiprocessors);
 }
@@ -74,13 +74,24 @@ void Geometry::set_divisor(int word, uint64_t divisor) {
   words[word + 2] = shift;
 }
 
-void Geometry::plan_mapping(const PassLayout &layout) {
+void Geometry::plan_mapping(const Pass &pass, const PassLayout &layout, int multiprocessors) {
   const uint64_t pieces = pieces_in(layout, layout_class, false);
   threads = mapping_threads;
   words[Parameters::run_count] = pieces;
-  blocks = checked_blocks(layout_class.tile_side != 0
-                              ? pieces
-                              : pieces_of(pieces, uint64_t{threads} * layout_class.runs));
+  if (layout_class.tile_side != 0) {
+    blocks = checked_blocks(pieces);
+    return;
+  }
+  const uint64_t block_runs = uint64_t{threads} * layout_class.runs;
+  const uint64_t stretches = pieces_of(pieces, block_runs);
+  // Enough blocks are left that all multiprocessors end at about the same time.
+  const uint64_t turns =
+      has_draw(pass) && !has_loop(pass)
+          ? std::clamp<uint64_t>(stretches / (tuned("BLOCKS", 32) * multiprocessors), 1,
+                                 tuned("TURNS", 16))
+          : 1;
+  blocks = checked_blocks(pieces_of(stretches, turns));
+  words[Parameters::turn_runs] = blocks * block_runs;
 }
 
 void Geometry::plan_reduction(const Pass &pass, const PassLayout &layout, int multiprocessors) {

@@ -23,7 +23,7 @@ struct Geometry {
 
 private:
   void set_divisor(int word, uint64_t divisor);
-  void plan_mapping(const PassLayout &layout);
+  void plan_mapping(const Pass &pass, const PassLayout &layout, int multiprocessors);
   void plan_reduction(const Pass &pass, const PassLayout &layout, int multiprocessors);
   void plan_scratch(const Pass &pass);
 };

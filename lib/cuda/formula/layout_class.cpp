@@ -29,7 +29,7 @@ int most_elements_at_once(const Pass &pass) {
     lines += is_draw(instruction) ? 40 : snippet.empty() ? 1 : snippet_lines(snippet);
   }
   if (lines > 2000) return 1;
-  if (lines > 400) return std::ranges::any_of(pass.body, is_draw) ? 4 : 2;
+  if (lines > 400) return has_draw(pass) ? 4 : 2;
   if (lines > tuned("HEAVY", 120) || has_loop(pass)) return 4;
   return lines > 30 ? 8 : 16;
 }
@@ -73,8 +73,7 @@ int lanes_for(const Pass &pass, const PassLayout &layout, int most) {
     widest = std::max(widest, bytes_of(pass.operands[operand].scalar));
   }
   // One Philox block serves four elements.
-  if (std::ranges::any_of(pass.body, is_draw))
-    return std::min(widest == 1 || widest == 2 ? 8 : 4, most);
+  if (has_draw(pass)) return std::min(widest == 1 || widest == 2 ? 8 : 4, most);
   int lanes = std::min({widest == 0 ? 1 : vector_bytes / widest, most, tuned("LANES", 16)});
   const auto fits = [&] {
     return (layout.axes.size() == 1 || row.extent % lanes == 0) &&
@@ -130,7 +129,7 @@ int runs_for(const Pass &pass, const LayoutClass &chosen, int most) {
   if (bytes == 0) most = std::min(most, tuned("DRAW_ELEMENTS", 4));
   const auto elements =
       static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted / std::max(bytes, 1))));
-  int runs = std::max(std::min(elements, most) / chosen.lanes, 1);
+  int runs = std::clamp(std::min(elements, most) / chosen.lanes, 1, tuned("RUNS", 8));
   if (chosen.tile_side != 0)
     runs = std::min(runs, chosen.tile_side * chosen.tile_side / (mapping_threads * chosen.lanes));
   return runs;
@@ -141,6 +140,8 @@ int runs_for(const Pass &pass, const LayoutClass &chosen, int most) {
 bool has_loop(const Pass &pass) {
   return std::ranges::find(pass.body, Op::loop, &Instruction::op) != pass.body.end();
 }
+
+bool has_draw(const Pass &pass) { return std::ranges::any_of(pass.body, is_draw); }
 
 LayoutClass classify(const Pass &pass, const PassLayout &layout) {
   LayoutClass chosen;

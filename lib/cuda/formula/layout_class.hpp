@@ -48,6 +48,7 @@ struct LayoutClass {
 LayoutClass classify(const Pass &pass, const PassLayout &layout);
 
 bool has_loop(const Pass &pass);
+bool has_draw(const Pass &pass);
 // What one element of a tiled operand takes of shared memory.
 inline int tile_element_bytes(Scalar scalar) { return bytes_of(scalar) == 8 ? 8 : 4; }
 

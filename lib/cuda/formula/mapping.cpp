@@ -10,13 +10,15 @@ namespace {
 
 using enum Width;
 
-// Each block takes the next runs, and neighbouring threads take neighbours among them.
+// Each block takes the next runs, and neighbouring threads take neighbours among them. If there are
+// draws it goes on for several turns, since fetching their keys costs as much as a run does.
 void write_plain(const Kernel &kernel) {
   const Reg first = kernel.index("mad.lo", kernel.index_from_u32(kernel.special("%ctaid.x")),
                                  mapping_threads * kernel.layout.runs,
                                  kernel.index_from_u32(kernel.special("%tid.x")));
   const Reg count = kernel.index_parameter(Parameters::run_count);
   kernel.out.line("@!", kernel.is_less(first, count), " ret");
+  const std::string head = has_draw(kernel.pass) ? kernel.out.place_loop() : "";
   std::vector<Run> runs;
   for (int run = 0; run < kernel.layout.runs; ++run) {
     const Reg position = kernel.index("add", first, run * mapping_threads);
@@ -27,6 +29,9 @@ void write_plain(const Kernel &kernel) {
                  run == 0 ? kernel.out.constant(predicate, 1) : kernel.is_less(position, count)));
   }
   write_body(kernel, kernel.pass.body, runs, {});
+  if (head.empty()) return;
+  kernel.advance(first, kernel.index_parameter(Parameters::turn_runs));
+  kernel.out.line("@", kernel.is_less(first, count), " bra ", head);
 }
 
 // Each block takes a square. It reads the tiled operands into shared memory along their own axis,

@@ -23,6 +23,8 @@ struct Parameters {
     scratch,
     // How many runs there are, or in a reduction how many each result has.
     run_count,
+    // How many runs all blocks of a mapping take in one turn.
+    turn_runs,
     // The extents of the first axis and of the tile axis, in elements.
     row_extent,
     tile_extent,

@@ -143,13 +143,16 @@ Run make_run(const Kernel &kernel, Regs coordinates, const Reg &is_live) {
   if (!layout.has_short_runs) return run;
   const Reg to_end =
       kernel.index("sub", kernel.index_parameter(Parameters::row_extent), run.coordinates[0]);
-  const Reg left = kernel.out.select(kernel.index_width(), is_live, to_end, "0");
-  for (int lane = 1; lane < layout.lanes; ++lane)
-    run.is_live[lane] = kernel.is_less(text(lane), left);
+  // In a single row, a run that is not live starts past the end.
+  const Reg left =
+      layout.rank() == 1 ? to_end : kernel.out.select(kernel.index_width(), is_live, to_end, "0");
+  for (int lane = layout.rank() == 1 ? 0 : 1; lane < layout.lanes; ++lane)
+    run.is_live[lane] =
+        kernel.out.compute(predicate, layout.is_wide ? "setp.gt.s64" : "setp.gt.s32", left, lane);
   return run;
 }
 
-Reg start_of(const Kernel &kernel, const Regs &coordinates, int operand) {
+Reg start_of(const Kernel &kernel, const Regs &coordinates, int operand, const Reg &added) {
   Reg offset;
   // The outer axes come first, so that what a loop does not change can leave it.
   for (int axis = kernel.layout.rank() - 1; axis >= 0; --axis) {
@@ -163,13 +166,14 @@ Reg start_of(const Kernel &kernel, const Regs &coordinates, int operand) {
     offset = offset.empty() ? kernel.index("mul.lo", at, stride)
                             : kernel.index("mad.lo", at, stride, offset);
   }
-  const Reg start = kernel.out.parameter(b64, kernel.parameters.starts + operand);
+  Reg start = kernel.out.parameter(b64, kernel.parameters.starts + operand);
+  if (!added.empty()) start = kernel.out.compute(b64, "add.u64", start, added);
   return offset.empty() ? start
                         : kernel.scaled(offset, unit_of(kernel.pass.operands[operand]), start);
 }
 
-Regs starts_of(const Kernel &kernel, const Run &run, int operand) {
-  Regs starts(run.lanes(), start_of(kernel, run.coordinates, operand));
+Regs starts_of(const Kernel &kernel, const Run &run, int operand, const Reg &added) {
+  Regs starts(run.lanes(), start_of(kernel, run.coordinates, operand, added));
   const Step step = kernel.layout.steps[operand];
   const int unit = unit_of(kernel.pass.operands[operand]);
   for (int lane = 1; lane < run.lanes() && step != Step::none; ++lane)

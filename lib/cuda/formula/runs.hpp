@@ -61,10 +61,10 @@ struct Run {
 // A run of the kernel's own length. Its first coordinate is given in runs, unless it is in a tile.
 Run make_run(const Kernel &kernel, Regs coordinates, const Reg &is_live);
 
-// Where an operand's element is, or a counter's value.
-Reg start_of(const Kernel &kernel, const Regs &coordinates, int operand);
+// Where an operand's element is, or a counter's value. What is `added` is the same for all threads.
+Reg start_of(const Kernel &kernel, const Regs &coordinates, int operand, const Reg &added = {});
 // The same for each lane. Lanes that have the same share a register, here and below.
-Regs starts_of(const Kernel &kernel, const Run &run, int operand);
+Regs starts_of(const Kernel &kernel, const Run &run, int operand, const Reg &added = {});
 
 // The raw elements of these operands, by operand and then by lane over all runs. They are read
 // together so that their loads overlap. `tiles` has the shared address of each tiled operand.

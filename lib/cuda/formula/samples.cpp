@@ -89,8 +89,7 @@ private:
       out_.line("@", is_pending[lane], " or.b32 ", pending, ", ", pending, ", ", 1U << lane);
     Regs starts;
     for (const Run &run : runs_)
-      starts.push_back(out_.compute(b64, "add.u64", inputs_.first,
-                                    start_of(kernel_, run.coordinates, sample_.slot)));
+      starts.push_back(start_of(kernel_, run.coordinates, sample_.slot, inputs_.first));
     const Reg number = out_.copy(b32, "1");
 
     const std::string head = out_.place_loop();

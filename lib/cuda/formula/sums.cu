@@ -6,7 +6,8 @@
 // turn their bins into digits and add those up. Then they round the total, or add it to a record in
 // global memory if other warps have a share in it.
 //
-// A thread's `state` has a bit for each bin that it has used, and above those three flags.
+// A thread's `state` has a bit for each bin that holds something, and above those three flags. What
+// it says of the bins in shared memory is filled in at the end.
 #include "cuda/formula/snippet.cuh"
 #include "cuda/formula/sum_limits.hpp"
 
@@ -52,17 +53,20 @@ struct Bins32 {
     asm volatile("st.shared.f64 [%0], %1;" : : "r"(near + (bin * step)), "d"(total));
   }
 
-  __device__ __forceinline__ u64 add(float term, u64 state) const {
-    const u32 bin = (bit_cast<u32>(term) >> 27) % 16;
-    store(bin, __dadd_rn(load(bin), term));
-    return state | (1U << bin);
+  // `own` is below `step`, so one instruction both masks the bin's offset and joins it to that.
+  static __device__ __forceinline__ void add(u32 all, u32 own, float term) {
+    const Bins32 bin{all + (((bit_cast<u32>(term) / ((1U << 27) / step)) & (15 * step)) | own)};
+    bin.store(0, __dadd_rn(bin.load(0), term));
   }
 
-  __device__ __forceinline__ u64 with_flags(u64 state) const {
+  __device__ __forceinline__ u64 completed(u64 /*state*/) const {
+    u32 used = 0;
+#pragma unroll
+    for (u32 bin = 0; bin < 16; ++bin) used |= __double2hiint(load(bin)) != 0 ? 1U << bin : 0;
     const double highest = load(15);
-    if (isfinite(highest)) return state;
+    if (isfinite(highest)) return used;
     store(15, 0);
-    return state | flag_for(highest);
+    return used | flag_for(highest);
   }
 
   // Bin b counts units of 2^(16 b - 150), so two bins start in each digit and reach into the next.
@@ -88,11 +92,9 @@ struct alignas(16) Bin128 {
   u64 low;
   i64 high;
 
-  // Adds a finite term of this bin, whose exponent field, or 1 for a subnormal, is given.
-  __device__ __forceinline__ void add(double term, u32 exponent, bool is_normal) {
-    const i64 bits = bit_cast<i64>(term);
-    const i64 size = (bits & ((i64{1} << 52) - 1)) | (is_normal ? i64{1} << 52 : 0);
-    const i64 amount = bits < 0 ? -size : size;
+  // Adds a finite term of this bin, as its signed significand and its exponent field, which for a
+  // subnormal counts as 1.
+  __device__ __forceinline__ void add(i64 amount, u32 exponent) {
     const u32 shift = exponent % 64;
     asm("add.cc.u64 %0, %0, %2;\naddc.u64 %1, %1, %3;"
         : "+l"(low), "+l"(high)
@@ -104,13 +106,20 @@ __device__ __forceinline__ u32 exponent_of(double term) {
   return (bit_cast<u64>(term) >> 52) % 2048;
 }
 
+// For a normal number.
+__device__ __forceinline__ i64 significand_of(double term) {
+  constexpr u64 field = u64{2047} << 52;
+  return __double2ll_rn(bit_cast<double>((bit_cast<u64>(term) & ~field) | (u64{1075} << 52)));
+}
+
 // A far bin is cleared when it is first used.
 __device__ __noinline__ u64 add_far(double term, Bin128 *far, u64 state) {
   const u32 exponent = exponent_of(term);
   if (exponent == 2047) return state | flag_for(term);
   const u32 index = exponent / 64;
   Bin128 bin = (state >> index) % 2 != 0 ? far[index] : Bin128{};
-  bin.add(term, max(exponent, 1U), exponent != 0);
+  const i64 absent_bit = exponent != 0 ? 0 : term < 0 ? -(i64{1} << 52) : i64{1} << 52;
+  bin.add(significand_of(term) - absent_bit, max(exponent, 1U));
   far[index] = bin;
   return state | (1U << index);
 }
@@ -146,12 +155,17 @@ struct Bins64 {
     if (index - first_near >= near_count)
       return bit_cast<u64>(term) << 1 == 0 ? state : add_far(term, far, state);
     Bin128 bin = load(index);
-    bin.add(term, exponent, true);
+    bin.add(significand_of(term), exponent);
     store(index, bin);
-    return state | (1U << index);
+    return state;
   }
 
-  __device__ __forceinline__ u64 with_flags(u64 state) const { return state; }
+  __device__ __forceinline__ u64 completed(u64 state) const {
+#pragma unroll
+    for (u32 index = first_near; index < first_near + near_count; ++index)
+      if (const Bin128 bin = load(index); (bin.low | bin.high) != 0) state |= 1U << index;
+    return state;
+  }
 
   // Bin b starts at digit 2 b, and its high half lies with the next bin's low half.
   template <class Take>
@@ -176,7 +190,7 @@ struct Bins64 {
 // this, and visits every bin that any of its lanes has used.
 template <class Bins, class Take>
 __device__ __forceinline__ u32 add_up(Bins bins, u64 state, Group group, const Take &take) {
-  state = bins.with_flags(state);
+  state = bins.completed(state);
   const auto own = static_cast<u32>(state);
   bins.each_digit(Group{1, warp_threads}.any(own), own,
                   [&](u32 place, i64 amount) { take(place, group.sum(amount)); });
@@ -272,10 +286,12 @@ __device__ __forceinline__ Records<Bins> given_records() {
   return {input<const i64 *, 0>(), input<u32, 1>()};
 }
 
-#define DAVIT_SUMS(name, Real, Bins)                                                           \
-  DAVIT_SNIPPET(sum_add_##name) {                                                              \
-    output<0>(given_bins<Bins>().add(input<Real, 3>(), input<u64, 2>()));                      \
-  }                                                                                            \
+DAVIT_SNIPPET(sum_add_f32) { Bins32::add(input<u32, 0>(), input<u32, 1>(), input<float, 2>()); }
+DAVIT_SNIPPET(sum_add_f64) {
+  output<0>(given_bins<Bins64>().add(input<double, 3>(), input<u64, 2>()));
+}
+
+#define DAVIT_SUMS(name, Bins)                                                                 \
   DAVIT_SNIPPET(sum_round_##name) {                                                            \
     output<0>(round_sum(given_bins<Bins>(), input<u64, 2>(), given_group(), input<u32, 5>())); \
   }                                                                                            \
@@ -285,8 +301,8 @@ __device__ __forceinline__ Records<Bins> given_records() {
   DAVIT_SNIPPET(records_round_##name) {                                                        \
     output<0>(round_records(given_records<Bins>(), input<u32, 2>()));                          \
   }
-DAVIT_SUMS(f32, float, Bins32)
-DAVIT_SUMS(f64, double, Bins64)
+DAVIT_SUMS(f32, Bins32)
+DAVIT_SUMS(f64, Bins64)
 
 // A whole warp writes one partial sum.
 DAVIT_SNIPPET(records_write) {

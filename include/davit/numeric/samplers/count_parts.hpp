@@ -30,31 +30,51 @@ constexpr double least_rejected_mean = 10;
 constexpr double least_wide_mean = 0x1p16;
 constexpr double root_two_pi = 0x1.40d931ff62706p+1;
 
-/// Inversion from 0 upward, in f32, for the lanes that are open. A count k has `ratio` / k times
-/// the mass of the one before, and with HasTrials, times the trials that were left.
-///
-/// The masses are taken from a fraction of 48 bits, which keeps its rounding errors in a second
-/// float, so even a tiny mass gets its own share. They are scaled to add up to a little under 1,
-/// whatever their errors, and the rest is rejected.
-template <bool HasTrials, class N>
-DAVIT_NUMERIC CountTrial<N> search(N mass, N ratio, N trials, const typename N::Bits *word,
-                                   typename N::Mask is_open) {
-  N high = N::from_small(word[0] >> 8) * 0x1p-24;
-  N low = N::from_small(word[1] >> 8) * 0x1p-48;
-  mass = mass * (1 - 0x1p-16);
-  N count = 0;
-  for (N k = 0;;) {
+/// A fraction of 48 bits, from which masses are taken. It keeps its rounding errors in a second
+/// float, so even a tiny mass gets its own share.
+template <class N>
+struct Remainder {
+  N high;
+  N low;
+  typename N::Mask is_open;
+
+  /// Closes the lanes that this mass uses up, and says whether any is left.
+  DAVIT_NUMERIC bool outlasts(N mass) {
     const N rest = high - mass;
     low = low + ((high - rest) - mass);
     high = rest;
     is_open = is_open && high >= -low;
-    if (!N::any(is_open && k < 64)) break;
-    const N factor = HasTrials ? (trials - k) * ratio : ratio;
-    k = k + 1;
-    mass = mass * (factor * reciprocal(k));
-    count = N::select(is_open, k, count);
+    return N::any(is_open);
   }
-  return {0, count, is_open};
+};
+
+/// Inversion from 0 upward, in f32, for the lanes that are open. A count k has `ratio` / k times
+/// the mass of the one before, and with HasTrials, times the trials that were left.
+///
+/// The masses are scaled to add up to a little under 1, whatever their errors, and the rest is
+/// rejected.
+template <bool HasTrials, class N>
+DAVIT_NUMERIC CountTrial<N> search(N mass, N ratio, N trials, const typename N::Bits *word,
+                                   typename N::Mask is_open) {
+  Remainder<N> left{N::from_small(word[0] >> 8) * 0x1p-24, N::from_small(word[1] >> 8) * 0x1p-48,
+                    is_open};
+  mass = mass * (1 - 0x1p-16);
+  N count = 0;
+  // Most searches end in these steps, which on a GPU have their reciprocals as constants.
+  constexpr int first_steps = 16;
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
+  for (int k = 0; k < first_steps; ++k) {
+    if (!left.outlasts(mass)) return {0, count, left.is_open};
+    mass = mass * ((HasTrials ? (trials - k) * ratio : ratio) * (1.0 / (k + 1)));
+    count = N::select(left.is_open, k + 1, count);
+  }
+  for (N k = first_steps; left.outlasts(mass) && N::any(k < 64); k = k + 1) {
+    mass = mass * ((HasTrials ? (trials - k) * ratio : ratio) * reciprocal(k + 1));
+    count = N::select(left.is_open, k + 1, count);
+  }
+  return {0, count, left.is_open};
 }
 
 /// log(gamma(x)) less Stirling's formula, within 4e-8 for every whole x from 1.
