@@ -1,10 +1,11 @@
 """
-GPU devices, arrays, reproducible random numbers and zero-copy exchange, over Davit's C library.
+Arrays and random numbers that give the same bits on a GPU and without one, over Davit's C library.
 
 ```julia
 device = Davit.gpu_device()
 model = (weight = rand(Float32, 4, 3), bias = zeros(Float32, 4)) |> device
-noise = randn(DavitRNG(42), Float32, 4, 3)
+noise = randn!(DavitRNG(42), DavitArray{Float32}(undef, 4, 3))
+spread = sum(abs2, 2 .* tanh.(noise); dims = 1)
 ```
 
 Only names that start with `Davit` are exported, so it can be loaded beside Lux and CUDA.jl.
@@ -12,7 +13,7 @@ Only names that start with `Davit` are exported, so it can be loaded beside Lux 
 module Davit
 
 using Libdl: Libdl
-using LinearAlgebra: Adjoint, Transpose
+using LinearAlgebra: LinearAlgebra, Adjoint, Transpose, dot, norm
 using Random: Random, AbstractRNG, MersenneTwister, RandomDevice, rand!, randexp!, randn!
 using Random: CloseOpen01, Sampler, SamplerTrivial, SamplerType
 using Serialization: Serialization, AbstractSerializer, deserialize, serialize
@@ -34,6 +35,7 @@ const PUBLIC_NAMES = """
     delete_dlpack dlpack_device CudaArrayExport to_cuda_array from_cuda_array to_arrow from_arrow
     release_arrow! isleaf get_device get_device_type DeviceIterator KernelModule Kernel compile
     load_module compiler_log image Strided Draws launch_configuration clamp_configuration
+    Formula evaluate describe_results distributions draw draw!
     unsafe_set_owner_stream! gl_context GLBuffer GLTexture map_buffer unmap_buffer
     """
 VERSION >= v"1.11" && eval(Expr(:public, Symbol.(split(PUBLIC_NAMES))...))
@@ -83,14 +85,35 @@ include("arrays/array.jl")
 include("arrays/views.jl")
 include("arrays/sharing.jl")
 include("arrays/round_trips.jl")
+include("arrays/lazy_views.jl")
 include("arrays/copies.jl")
 include("arrays/indexing.jl")
 include("arrays/show.jl")
 include("sparse.jl")
 
 include("random/generator.jl")
+include("random/retries.jl")
 include("random/scalars.jl")
+
+include("formulas/calls.jl")
+include("formulas/formula.jl")
+
+include("tracing/tape.jl")
+include("tracing/elements.jl")
+include("tracing/rules.jl")
+include("tracing/builtins.jl")
+include("tracing/interpreter.jl")
+
+include("compute/host.jl")
+include("compute/broadcast.jl")
+include("compute/reductions.jl")
+include("compute/comparisons.jl")
+include("compute/gathers.jl")
+include("compute/rearranging.jl")
+
 include("random/arrays.jl")
+include("random/distributions.jl")
+include("random/orders.jl")
 
 include("exchange/dlpack.jl")
 include("exchange/cuda_array.jl")

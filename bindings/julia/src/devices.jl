@@ -70,7 +70,7 @@ The same device, but converting floats to `T` as it moves them. `nothing` or `mi
 with_eltype(device::AbstractDevice, ::Union{Nothing,Missing}) = with_eltype(device, Nothing)
 
 function with_eltype(device::AbstractDevice, ::Type{T}) where {T}
-    T <: Union{Nothing,RealFloat} && isconcretetype(T) ||
+    own_type(T) <: Union{Nothing,RealFloat} && isconcretetype(T) ||
         throw(ArgumentError("the type is $T, but must be a real float of 8 to 64 bits"))
     return device isa CPUDevice ? CPUDevice{T}() : CUDADevice{T}(device.index)
 end
@@ -134,15 +134,24 @@ end
 
 Sets the default device of the whole process, and returns it; `nothing` clears it. An index counts
 from 1. A rank counts from 0 as in MPI, and is taken modulo the number of devices; the rank `:local`
-is the one that the job's launcher set.
+is the one that the job's launcher set. With `CPUDevice` as the type it only warns.
 """
 set_device!(device::Union{AbstractDevice,Nothing}) = (API.device_set_default(device); device)
 
+# As in MLDataDevices, where each rank calls this with whatever type its device has.
+function ignore_cpu_setting()
+    @warn "There is one CPU device, so choosing among them does nothing. To make it the default, \
+           call Davit.set_device!(Davit.cpu_device())." maxlog = 1
+    return CPUDevice()
+end
+
 function set_device!(type::Type{<:AbstractDevice}, index::Integer)
+    type <: CPUDevice && return ignore_cpu_setting()
     return set_device!(device_named_by(select_by_index(backend_name(type), Int(index))))
 end
 
 function set_device!(type::Type{<:AbstractDevice}, ::Nothing, rank::Union{Integer,Symbol})
+    type <: CPUDevice && return ignore_cpu_setting()
     selection, number = if rank isa Symbol
         constant_for((; var"local" = Raw.DAVIT_SELECT_LOCAL_RANK), rank, "rank"), 0
     else

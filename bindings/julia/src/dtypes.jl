@@ -28,6 +28,17 @@ const LibraryInteger = Union{Int8,Int16,Int32,Int64,UInt8,UInt16,UInt32,UInt64}
 "The types that the library converts to each other."
 const Convertible = Union{Bool,LibraryInteger,RealFloat,ComplexF32,ComplexF64}
 
+"This package's own type for the same numbers. The extension for BFloat16s adds a method."
+own_type(::Type{T}) where {T} = T
+
+is_convertible(::Type{T}) where {T} = own_type(T) <: Convertible
+
+"Whether formulas compute with this type."
+function is_element(@nospecialize(T))
+    T isa DataType || return false
+    return T <: Union{Bool,LibraryInteger,RealFloat} || (T <: AbstractFloat && own_type(T) !== T)
+end
+
 pack_dtype(code::Integer, bits::Integer, lanes::Integer) = UInt32(code | bits << 8 | lanes << 16)
 
 const NAMED_TYPES = (

@@ -100,7 +100,7 @@ Advances a generator past `count` values of type `T`, for code that Davit does n
 the `seed`, `sequence` and `position` of the first.
 """
 function reserve!(rng::DavitRNG, ::Type{T}, count::Integer) where {T}
-    (; seed, sequence, position) = API.rng_reserve(rng, dtype(T), count)
+    (; seed, sequence, position) = in_library(h -> API.rng_reserve(h, dtype(T), count), rng)
     return (; seed, sequence, position)
 end
 
@@ -206,9 +206,13 @@ function (kernel::Kernel)(
         throw(ArgumentError("give either elements, or threads and blocks"))
     end
     kept = map(held, values)
-    GC.@preserve kept begin
+    generators = map(draws -> draws.rng, filter(value -> value isa Draws, kept))
+    foreach(begin_library_use!, generators)
+    GC.@preserve kept try
         arguments = map(value -> argument(value, kernel.knows_parameters), kept)
         API.kernel_launch(kernel.handle, shape, arguments, stream_for(stream, kernel.handle))
+    finally
+        foreach(end_library_use!, generators)
     end
     return nothing
 end

@@ -66,7 +66,7 @@ device_case("strided copies give what Base gives"; kernels = true) do device
     @test Array(transpose(x)) == Array(x') == permutedims(x) == permutedims(host)
     @test DavitArray(view(host, 1:2:3, :)') == Array(view(host, 1:2:3, :)')
     @test DavitArray(view(host, [3, 1], :)) == DavitArray(view(x, [3, 1], :)) == host[[3, 1], :]
-    @test Davit.@allowscalar(x[:, [3, 1]]) == host[:, [3, 1]]
+    @test x[:, [3, 1]] == host[:, [3, 1]]
     @test Array(vec(view(x, 1:3, :))) == vec(host[1:3, :])
     @test Array(Davit.broadcast_to(view(x, :, 1), (4, 2))) == host[:, [1, 1]]
     for array in (host, x)
@@ -172,7 +172,7 @@ end
 gpu_case("single elements of a GPU's memory must be asked for") do gpu
     x = DavitArray(numbered(Int32, 2, 3); device = gpu)
     @test_throws "scalar indexing" x[1]
-    @test_throws "scalar indexing" x .+ 1
+    @test_throws "scalar indexing" cumsum(x; dims = 1)
     Davit.@allowscalar x[2, 2] = 40
     @test Davit.@allowscalar(x[4]) == 40
     @test_throws "scalar indexing" x[4]

@@ -10,9 +10,9 @@ for file in ARGS
 end
 
 # Some builds of SparseArrays warn about their own libraries.
-redirect_stderr(() -> @eval(using SparseArrays), devnull)
-extension = Base.get_extension(Davit, :DavitSparseArraysExt)
-modules = (Davit, Davit.Raw, Davit.API, extension)
+redirect_stderr(() -> @eval(using SparseArrays, Statistics), devnull)
+extensions = Base.get_extension.(Ref(Davit), (:DavitSparseArraysExt, :DavitStatisticsExt))
+modules = (Davit, Davit.Raw, Davit.API, extensions...)
 
 for (one, other) in detect_ambiguities(modules...)
     push!(problems, "ambiguous:\n  $one\n  $other")

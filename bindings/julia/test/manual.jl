@@ -10,7 +10,9 @@ for (number, block) in enumerate(code_blocks(isfile(MANUAL) ? read(MANUAL, Strin
         need(block[1] === nothing || !isempty(GPUS), "needs a real GPU")
         # The blocks check themselves with @assert.
         @test Base.CoreLogging.with_logger(Base.CoreLogging.NullLogger()) do
-            include_string(Module(), block[2] * "; true", "julia.md")
+            redirect_stdout(devnull) do
+                include_string(Module(), block[2] * "; true", "julia.md")
+            end
         end
     end
 end

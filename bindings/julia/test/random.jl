@@ -47,18 +47,28 @@ device_case("the home decides what kind of array a draw makes") do device
     @test rand(DavitRNG(42)) == rand(cpu_rng())
 end
 
+case("a generator that was given no device makes Arrays, and follows any") do
+    @test rand(DavitRNG(1), 3) isa Vector && randn(Davit.derive(DavitRNG(), 1), 2, 2) isa Matrix
+    @test [5, 6, 7][rand(copy(DavitRNG(1)), 1:3, 2)] isa Vector
+    @test sprand(DavitRNG(1), 10, 0.3) == sprand(cpu_rng(1), 10, 0.3)
+    x = Davit.evaluate("uniform(rng)"; rng = DavitRNG(1), size = 2)
+    @test get_device(x) == get_device((x, DavitRNG(1))) == Davit.device()
+end
+
 host_case("scalar draws are the array draws, across blocks") do
     kinds = [
         [(rand, T) for T in (Bool, Int8, UInt16, Int32, UInt64)]
         [(rand, T) for T in (Float16, Float32, Float64, ComplexF64)]
         [(randn, T) for T in (Float16, Float32, Float64, ComplexF32)]
+        [(randexp, T) for T in (Float16, Float32, Float64)]
         [(rand, range) for range in (1:6, Int8(-128):Int8(127), 0x00:typemax(UInt64))]
         # These are retried about half of the time.
         [(rand, range) for range in (0x00000000:0x80000000, -2^62:2^62)]
     ]
     for (draw, kind) in kinds
         one, many = seek(cpu_rng(), 3), seek(cpu_rng(), 3)
-        count = kind in (Float32, Float64) ? 2100 : 40
+        # More than an array would take from the same blocks.
+        count = kind in (Float32, Float64) ? 2100 : Davit.MOST_DRAWN_FROM_BLOCKS + 1
         @test [draw(one, kind) for _ in 1:count] == draw(many, kind, count)
         @test position(one) == position(many)
     end
@@ -78,7 +88,10 @@ host_case("any mix of scalars, arrays, copies, seeds and saves stays on the stre
         action == 6 && copy!(ours, deepcopy(ours))
         count = action > 17 ? 3 : 1
         values = count == 1 ? [draw(ours, kind)] : draw(ours, kind, count)
-        values == draw(arrays_only, kind, count) && ours == arrays_only
+        # Only the library fills a DavitArray.
+        out = Davit.wrap(similar(values))
+        values == (draw == rand ? rand!(arrays_only, out, kind) : randn!(arrays_only, out)) &&
+            ours == arrays_only
     end
     @test all(agreements)
 end
@@ -86,7 +99,7 @@ end
 host_case("scalar draws are buffered") do
     rng = cpu_rng()
     foreach(_ -> rand(rng), 1:100)
-    @test API.rng_get_state(rng.handle).position == 2
+    @test API.rng_get_state(rng.handle).position == 0
     @test API.rng_get_state(rng).position == position(rng) == 200
 end
 
@@ -100,6 +113,8 @@ host_case("Random's functions work with it") do
     @test rand(cpu_rng(), UInt128) == only(reinterpret(UInt128, rand(cpu_rng(), UInt64, 2)))
     @test_throws "empty" rand(rng, 1:0)
     @test Random.seed!(cpu_rng(; sequence = 9), -1) == cpu_rng(typemax(UInt64); sequence = 9)
+    @test Random.seed!(rng, UInt32[1, 2]) == cpu_rng([1, 2]) && position(rng) == 0
+    @test allunique(rand.(cpu_rng.(([1, 2], [2, 1], [1, 2, 0], [1], 1, Int[], "text"))))
     @test_throws "64 bits" Random.seed!(rng, big(2)^64)
     @test Random.seed!(copy(rng)) != Random.seed!(copy(rng), nothing)
     @test DavitRNG(; device = CPU) != DavitRNG(; device = CPU)

@@ -1,17 +1,20 @@
 # Prints TAP. The arguments, if any, name the files or groups to run: `test/runtests.jl random`
-using Davit, Libdl, LinearAlgebra, Random, Serialization, SparseArrays, Test
+using Davit, Libdl, LinearAlgebra, Random, Serialization, SparseArrays, Statistics, Test
 using Davit: API, Raw, CPUDevice, CUDADevice, get_device, get_device_type
 
 include("support.jl")
 
-# The first group takes least time when it is interpreted, and the second when it is compiled.
+# The last group takes least time when it is compiled, and the others when they are interpreted.
 const GROUPS = Dict(
     "calls" => split("library devices arrays lifetime random exchange structures sparse kernels \
-                      graphics manual"),
+                      graphics formulas manual"),
+    "arithmetic" => ["broadcast", "reductions", "rearranging"],
     "loops" => ["tasks", "iterator"],
 )
 
-for name in (isempty(ARGS) ? ["calls", "loops"] : ARGS), file in get(GROUPS, name, [name])
+for name in (isempty(ARGS) ? ["calls", "arithmetic", "loops"] : ARGS),
+    file in get(GROUPS, name, [name])
+
     start = ccall(:clock, Clong, ())
     include("$file.jl")
     println("# $file took $((ccall(:clock, Clong, ()) - start) ÷ 10^5 / 10) s of CPU")

@@ -67,6 +67,9 @@ function device_case(body, name::String; kernels::Bool = false)
     end
 end
 
+"Ends a case whose rest needs a kernel that is not a formula's, as a transposing copy does."
+rest_needs_kernels() = need(!IS_STAND_IN, "the stand-in runs no kernel")
+
 "Leaves a case to a run with another driver."
 elsewhere(name::String) = println("# elsewhere: ", name)
 

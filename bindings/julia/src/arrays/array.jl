@@ -18,6 +18,8 @@ struct DavitArray{T,N} <: AbstractArray{T,N}
     dims::Dims{N}
     strides::Dims{N}
     memory::Int32
+    # The device's handle, which can still be asked for once the array is freed.
+    device::UInt64
     is_readonly::Bool
     is_host_accessible::Bool
 
@@ -28,7 +30,8 @@ struct DavitArray{T,N} <: AbstractArray{T,N}
         dims = ntuple(axis -> info.shape[N+1-axis], Val(N))
         strides = ntuple(axis -> info.strides[N+1-axis], Val(N))
         is_readonly, is_host_accessible = info.is_read_only != 0, info.is_host_accessible != 0
-        return new{T,N}(handle, dims, strides, info.memory, is_readonly, is_host_accessible)
+        (; memory, device) = info
+        return new{T,N}(handle, dims, strides, memory, device, is_readonly, is_host_accessible)
     end
 end
 
@@ -105,6 +108,9 @@ Base.pointer(x::DavitArray{T}) where {T} = Ptr{T}(API.tensor_get_info(x.handle).
 
 "`:host`, `:device`, `:pinned` or `:managed`."
 memory_kind(x::DavitArray) = name_for(MEMORY_KINDS, x.memory)
+
+"Whether a GPU computes with it. Pinned memory counts as the CPU's."
+is_on_gpu(x::DavitArray) = x.memory in (Raw.DAVIT_MEMORY_DEVICE, Raw.DAVIT_MEMORY_MANAGED)
 
 "Whether writing to the array is refused."
 Base.isreadonly(x::DavitArray) = x.is_readonly

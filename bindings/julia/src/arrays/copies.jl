@@ -1,7 +1,7 @@
 # Copies and conversions. They follow the library's rules, which are the same on every device: a
 # float becomes an integer by truncating and saturating, where Base would throw InexactError.
 
-converts(::Type{S}, ::Type{T}) where {S,T} = S === T || (S <: Convertible && T <: Convertible)
+converts(::Type{S}, ::Type{T}) where {S,T} = S === T || (is_convertible(S) && is_convertible(T))
 
 function check_converts(::Type{S}, ::Type{T}) where {S,T}
     converts(S, T) || throw(ArgumentError("Davit does not convert $S to $T"))
@@ -10,19 +10,11 @@ end
 
 innermost(x::AbstractArray) = parent(x) === x ? x : innermost(parent(x))
 
-# A view of a DavitArray that is not strided is taken from a download of its parent.
-host_values(x::AbstractArray) = Array(x)
-host_values(x::Base.ReshapedArray) = reshape(host_values(parent(x)), size(x))
-
-function host_values(x::SubArray)
-    return Array(innermost(x) isa DavitArray ? view(Array(parent(x)), x.indices...) : x)
-end
-
-"`source`, or if the library cannot read it as `T` where it lies, an `Array` of its values."
+"`source`, or if the library cannot read it as `T` where it lies, an array of its values."
 function readable(::Type{T}, source::AbstractArray{S}) where {T,S}
     source isa AnyDavitArray && return source
-    converts(S, T) && return can_wrap(source) ? source : host_values(source)
-    return convert(Array{T}, host_values(source))
+    converts(S, T) || return convert(Array{T}, Array(source))
+    return can_wrap(source) ? source : source isa DavitView ? strided(source) : Array(source)
 end
 
 function copy_tensor!(destination::Handle, source::Handle, flags::UInt32 = UInt32(0))
@@ -66,7 +58,7 @@ function copy_between!(destination, to::Integer, source, from::Integer, count::I
     T = eltype(destination)
     destination isa AnyDavitArray || check_whole_bytes(eltype(source))
     if !(destination isa AnyDavitArray || (can_wrap(destination) && converts(eltype(source), T)))
-        return copyto!(destination, to, Array(source), from, count)
+        return copyto!(destination, to, on_host(source), from, count)
     end
     with_view(destination) do target
         with_view(readable(T, source)) do origin
@@ -88,7 +80,7 @@ const KnownArray = Union{DavitArray,BaseArray,BaseView}
 for (D, S) in (
     (AnyDavitArray, KnownArray),
     (HostDestination, DavitArray),
-    (HostDestination, WrappedDavitArray),
+    (HostDestination, DavitView),
 )
     @eval begin
         Base.copyto!(destination::$D, source::$S) = copy_all!(destination, source)
@@ -101,13 +93,6 @@ end
 
 # Base has methods of its own for this destination, which would be ambiguous with those.
 Base.copyto!(destination::PermutedDavitArray, source::KnownArray) = copy_all!(destination, source)
-
-function Base.copyto!(
-    destination::HostDestination,
-    source::Base.ReshapedArray{<:Any,<:Any,<:DavitArray},
-)
-    return copyto!(destination, parent(source))
-end
 
 const Assignment = Broadcast.Broadcasted{Nothing,<:Any,typeof(identity),<:Tuple{AbstractArray}}
 
@@ -144,7 +129,7 @@ function DavitArray{T,N}(
     memory::Symbol = :default,
 ) where {T,N}
     # No place is the source's context and kind of memory.
-    place = device === nothing && source isa AnyDavitArray ? NO_HANDLE : place_for(device)
+    place = device === nothing && source isa Computable ? NO_HANDLE : place_for(device)
     flags = Raw.DAVIT_COPY_ALWAYS | Raw.DAVIT_COPY_CONTIGUOUS
     handle = with_view(readable(T, source)) do origin
         check_converts(eltype(origin), T)
@@ -166,8 +151,7 @@ DavitArray(source::AbstractArray; options...) = DavitArray{eltype(source)}(sourc
 
 Base.convert(::Type{A}, x::AbstractArray) where {A<:DavitArray} = x isa A ? x : A(x)::A
 Base.copy(x::DavitArray) = typeof(x)(x)
-Base.permutedims(x::DavitArray, order) = copy(permuted(x, order))
-Base.collect(x::AnyDavitArray) = Array(x)
+Base.collect(x::Computable) = Array(x)
 
 function Base.deepcopy_internal(x::DavitArray, copies::IdDict)
     return get!(() -> copy(x), copies, x)::typeof(x)
@@ -182,13 +166,3 @@ end
 function Serialization.deserialize(stream::AbstractSerializer, ::Type{A}) where {A<:DavitArray}
     return A(deserialize(stream))
 end
-
-for compare in (:(==), :isequal, :isapprox)
-    @eval begin
-        Base.$compare(a::DavitArray, b::DavitArray; k...) = $compare(Array(a), Array(b); k...)
-        Base.$compare(a::DavitArray, b::Array; k...) = $compare(Array(a), b; k...)
-        Base.$compare(a::Array, b::DavitArray; k...) = $compare(a, Array(b); k...)
-    end
-end
-
-Base.hash(x::DavitArray, seed::UInt) = hash(Array(x), seed)

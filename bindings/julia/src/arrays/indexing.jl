@@ -14,11 +14,19 @@ macro allowscalar(expression)
     end
 end
 
+"Whether another package's switch allows it. GPUArraysCore's extension adds a method."
+allows_scalars(package::Val) = false
+
+function is_scalar_allowed()
+    get(task_local_storage(), AllowScalar, false)::Bool && return true
+    return allows_scalars(Val(:GPUArraysCore))
+end
+
 function check_scalar_access(x::DavitArray)
-    (length(x) == 1 || get(task_local_storage(), AllowScalar, false)::Bool) && return nothing
+    (length(x) == 1 || is_scalar_allowed()) && return nothing
     throw(ArgumentError("scalar indexing of an array in a GPU's memory costs a transfer for each \
-                         element, and Davit does no arithmetic there. Download the array with \
-                         Array(x), hand it to a kernel or another library, or use \
+                         element. Use a broadcast or a reduction, and for x[mask] .= a write \
+                         x .= ifelse.(mask, a, x). Or work on Array(x), or use \
                          Davit.@allowscalar."))
 end
 

@@ -7,17 +7,17 @@ function Base.summary(io::IO, x::DavitArray)
 end
 
 is_printable(x::DavitArray) = !isfreed(x) && sizeof(eltype(x)) > 0
-is_printable(x::WrappedDavitArray) = is_printable(parent(x))
+is_printable(x::DavitView) = is_printable(parent(x))
 
 # A large array shows only its corners, so only those are fetched.
 const MOST_BYTES_DOWNLOADED_TO_SHOW = 2^24
 
-function printed_form(io::IO, x::AnyDavitArray)
+function printed_form(io::IO, x::Computable)
     is_large = length(x) * sizeof(eltype(x)) > MOST_BYTES_DOWNLOADED_TO_SHOW
     return is_large && get(io, :limit, false)::Bool ? x : Array(x)
 end
 
-function Base.show(io::IO, ::MIME"text/plain", x::AnyDavitArray)
+function Base.show(io::IO, ::MIME"text/plain", x::Computable)
     summary(io, x)
     (isempty(x) || !is_printable(x)) && return nothing
     println(io, ":")
@@ -26,7 +26,7 @@ function Base.show(io::IO, ::MIME"text/plain", x::AnyDavitArray)
     return @allowscalar Base.print_array(context, printed_form(io, x))
 end
 
-function Base.show(io::IO, x::DavitArray)
+function Base.show(io::IO, x::Computable)
     is_printable(x) || return summary(io, x)
     values = printed_form(io, x)
     values === x || return show(io, values)

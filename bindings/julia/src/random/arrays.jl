@@ -1,8 +1,5 @@
 # Array draws, in Julia's linear order, which is C's row-major order of the reversed shape.
 
-"The size of a whole draw, and the index in it of a block's first element."
-const Shard = Tuple{Tuple{Vararg{Integer}},Tuple{Vararg{Integer}}}
-
 function draw_into!(
     draw,
     rng::DavitRNG,
@@ -10,26 +7,19 @@ function draw_into!(
     shard::Union{Shard,Nothing},
     parameters...,
 )
-    can_wrap(x) || throw(ArgumentError("a $(typeof(x)) is not strided memory of an isbits type"))
-    eltype(x) <: Convertible || throw(ArgumentError("Davit does not draw $(eltype(x))"))
-    with_view(target -> draw_tensor!(draw, handle_of(rng), target.handle, shard, parameters...), x)
+    check_drawable(x)
+    held = Any[]
+    GC.@preserve held with_view(x) do target
+        place, stream = shard_for!(held, shard), stream_for(nothing, target.handle)
+        in_library(handle -> draw(handle, target.handle, parameters..., place, stream), rng)
+    end
     return x
 end
 
-function draw_tensor!(draw, rng::Handle, tensor::Handle, ::Nothing, parameters...)
-    return draw(rng, tensor, parameters..., nothing, stream_for(nothing, tensor))
-end
-
-function draw_tensor!(draw, rng::Handle, tensor::Handle, (whole, first)::Shard, parameters...)
-    length(whole) == length(first) ||
-        throw(DimensionMismatch("a shard of the size $whole cannot start at $first"))
-    shape, origin = c_order(whole), c_order(first .- 1)
-    GC.@preserve shape origin begin
-        shard = Raw.davit_shard(;
-            shape = pointer(shape), origin = pointer(origin), rank = length(shape),
-        )
-        return draw(rng, tensor, parameters..., shard, stream_for(nothing, tensor))
-    end
+function check_drawable(x::AbstractArray)
+    can_wrap(x) || throw(ArgumentError("a $(typeof(x)) is not strided memory of an isbits type"))
+    is_convertible(eltype(x)) || throw(ArgumentError("Davit does not draw $(eltype(x))"))
+    return nothing
 end
 
 """
@@ -74,7 +64,10 @@ end
 library_draw(::Sampler, ::Type) = nothing
 library_draw(::SamplerType{T}, ::Type{T}) where {T<:LibraryInteger} = bits!
 library_draw(::SamplerType{Bool}, ::Type{Bool}) = (rng, x) -> bernoulli!(rng, x, 0.5)
-library_draw(::SamplerTrivial{CloseOpen01{T}}, ::Type{T}) where {T<:WideFloat} = uniform!
+
+function library_draw(::SamplerTrivial{CloseOpen01{T}}, ::Type{T}) where {T<:AbstractFloat}
+    return is_drawn_float(T) ? uniform! : nothing
+end
 
 function library_draw(sampler::RangeSampler{T}, ::Type{T}) where {T}
     return (rng, x) -> integers!(rng, x, sampler.range)
@@ -95,22 +88,52 @@ function draw_each!(draw, x::AbstractArray)
     return x
 end
 
+# Up to here the blocks are quicker than a call of the library.
+const MOST_DRAWN_FROM_BLOCKS = 64
+
+"Fills a small `Array` by scalar draws, unless another task is using the generator."
+@inline function draw_few!(draw, rng::DavitRNG, x::AbstractArray)
+    x isa Array && length(x) <= MOST_DRAWN_FROM_BLOCKS || return false
+    (@atomicreplace :acquire :monotonic rng.users 0 => -1).success || return false
+    try
+        take_position!(rng) && rng.position < LAST_BUFFERED_POSITION - BLOCK_WORDS || return false
+        for index in eachindex(x)
+            @inbounds x[index] = draw()
+        end
+        return true
+    finally
+        @atomic :release rng.users = 0
+    end
+end
+
+is_drawn_float(::Type{T}) where {T} = own_type(T) <: WideFloat
+
 for A in (AnyDavitArray, StridedArray)
     @eval function Random.rand!(rng::DavitRNG, x::$A, sampler::Sampler)
-        draw = library_draw(sampler, eltype(x))
-        draw !== nothing && can_wrap(x) || return draw_each!(() -> Base.rand(rng, sampler), x)
-        draw(rng, x)
+        draw, draw_one = library_draw(sampler, eltype(x)), () -> Base.rand(rng, sampler)
+        draw !== nothing && can_wrap(x) || return draw_each!(draw_one, x)
+        has_scalars(eltype(x)) && draw_few!(draw_one, rng, x) || draw(rng, x)
         return x
     end
 
     @eval function Random.randn!(rng::DavitRNG, x::$A)
-        T = eltype(x)
-        T <: WideFloat && can_wrap(x) && return normal!(rng, x)
-        T <: DrawnComplex && can_wrap(x) || return draw_each!(() -> Base.randn(rng, T), x)
+        draw_one = () -> Base.randn(rng, eltype(x))
+        eltype(x) <: DrawnFloat && draw_few!(draw_one, rng, x) && return x
+        is_drawn_float(eltype(x)) && can_wrap(x) && return normal!(rng, x)
+        eltype(x) <: DrawnComplex && can_wrap(x) || return draw_each!(draw_one, x)
         with_parts(parts -> normal!(rng, parts; std = sqrt(0.5)), x)
         return x
     end
+
+    @eval function Random.randexp!(rng::DavitRNG, x::$A)
+        draw_one = () -> Random.randexp(rng, eltype(x))
+        eltype(x) <: DrawnFloat && draw_few!(draw_one, rng, x) && return x
+        is_drawn_float(eltype(x)) && can_wrap(x) || return draw_each!(draw_one, x)
+        return draw!(rng, x, :exponential)
+    end
 end
+
+has_scalars(::Type{T}) where {T} = T <: Union{Bool,LibraryInteger,DrawnFloat}
 
 # Any other generator draws on the host.
 function Random.rand!(rng::AbstractRNG, x::AnyDavitArray, sampler::Sampler)
@@ -134,27 +157,38 @@ Random.randexp!(rng::AbstractRNG, x::AnyDavitArray) = on_host!(values -> randexp
 Random.rand!(x::AnyDavitArray) = rand!(default_device_rng(x), x)
 Random.rand!(x::AnyDavitArray, range::AbstractRange) = rand!(default_device_rng(x), x, range)
 Random.randn!(x::AnyDavitArray) = randn!(default_device_rng(x), x)
+Random.randexp!(x::AnyDavitArray) = randexp!(default_device_rng(x), x)
 
 "An array for a generator's home: a `DavitArray` on a GPU, if that can hold the type."
 function array_for(rng::DavitRNG, ::Type{T}, dims::Dims) where {T}
-    is_davit = rng.is_on_gpu && T <: Convertible
+    is_davit = rng.is_on_gpu && is_convertible(T)
     return is_davit ? DavitArray{T}(undef, dims; device = rng.handle) : Array{T}(undef, dims)
 end
 
-function Base.rand(rng::DavitRNG, ::Type{T}, dims::Dims) where {T}
+# To take any type or any source would be ambiguous with every package that draws its own.
+const DrawnNumber = Union{Bool,LibraryInteger,AbstractFloat,DrawnComplex}
+
+function Base.rand(rng::DavitRNG, ::Type{T}, dims::Dims) where {T<:DrawnNumber}
     return rand!(rng, array_for(rng, T, dims), T)
 end
 
-function Base.rand(rng::DavitRNG, values, dims::Dims)
+function Base.rand(rng::DavitRNG, values::Union{AbstractRange,Array,Set,Tuple}, dims::Dims)
     return rand!(rng, array_for(rng, Random.gentype(values), dims), values)
 end
 
-Base.randn(rng::DavitRNG, ::Type{T}, dims::Dims) where {T} = randn!(rng, array_for(rng, T, dims))
-Base.randn(rng::DavitRNG, dims::Dims) = Base.randn(rng, Float64, dims)
-Base.randn(rng::DavitRNG, n::Integer, dims::Integer...) = Base.randn(rng, Dims((n, dims...)))
+for (draw, draw!) in ((:(Base.randn), randn!), (:(Random.randexp), randexp!))
+    @eval begin
+        function $draw(rng::DavitRNG, ::Type{T}, dims::Dims) where {T<:DrawnNumber}
+            return $draw!(rng, array_for(rng, T, dims))
+        end
 
-function Base.randn(rng::DavitRNG, ::Type{T}, n::Integer, dims::Integer...) where {T}
-    return Base.randn(rng, T, Dims((n, dims...)))
+        function $draw(rng::DavitRNG, T::Type{<:DrawnNumber}, n::Integer, dims::Integer...)
+            return $draw(rng, T, Dims((n, dims...)))
+        end
+
+        $draw(rng::DavitRNG, dims::Dims) = $draw(rng, Float64, dims)
+        $draw(rng::DavitRNG, n::Integer, dims::Integer...) = $draw(rng, Dims((n, dims...)))
+    end
 end
 
 """

@@ -2,79 +2,109 @@
 # values at the coming positions, made by the library. A block is a cache: making one does not move
 # the generator, and mixing kinds of draw, arrays or reseeding cannot put it out of step.
 
-const BLOCK_WORDS = 2048
-const BLOCK_KINDS = 8
+const BLOCK_WORDS = UInt64(2048)
+# From here on each value is a call of the library, which reports the end of the stream.
+const LAST_BUFFERED_POSITION = typemax(UInt64) - 2 * BLOCK_WORDS
 
 const DrawnFloat = Union{Float16,Float32,Float64}
-
-# Never changed, so that tasks which share a default generator may race for its slot.
-mutable struct Block{T}
-    const start::RandomState
-    const values::Vector{T}
-end
 
 struct Bits end
 struct Uniform end
 struct Normal end
+struct Exponential end
 
 words_of(::Type{T}) where {T} = sizeof(T) == 8 ? UInt64(2) : UInt64(1)
 width_rank(::Type{T}) where {T} = trailing_zeros(sizeof(T))
 slot_of(::Bits, ::Type{T}) where {T} = width_rank(T) - 1
 slot_of(::Uniform, ::Type{T}) where {T} = width_rank(T) + 2
 slot_of(::Normal, ::Type{T}) where {T} = width_rank(T) + 5
+slot_of(::Exponential, ::Type{T}) where {T} = width_rank(T) + 8
 
-draw!(::Bits, rng::DavitRNG, values::Vector) = bits!(rng, values)
-draw!(::Uniform, rng::DavitRNG, values::Vector) = uniform!(rng, values)
-draw!(::Normal, rng::DavitRNG, values::Vector) = normal!(rng, values)
-draw!(range::UnitRange, rng::DavitRNG, values::Vector) = integers!(rng, values, range)
-
-@noinline function draw_from(start::RandomState, kind, ::Type{T}, count::Int) where {T}
-    rng = DavitRNG(start.seed; start.sequence, device = handle_of(CPUDevice()))
-    values = draw!(kind, skip(rng, start.position), Vector{T}(undef, count))
-    release!(rng.handle)
-    return values
+function Block(::Type{T}, count::Integer) where {T}
+    values = Vector{UInt64}(undef, cld(count * sizeof(T), 8))
+    tensor = wrap_host(Ptr{Cvoid}(pointer(values)), dtype(T), Int64[count], nothing)
+    return Block(0, 0, values, tensor, API.rng_create(tensor, 0, 0))
 end
 
-@noinline function claim_from_library!(rng::DavitRNG, ::Type{T}) where {T}
-    start = RandomState(API.rng_reserve(rng, dtype(T), 1))
-    if !rng.is_shared
-        rng.state = RandomState(start.seed, start.sequence, start.position + words_of(T))
-        rng.is_ahead = true
+draw_block!(::Bits, source, tensor) = API.rng_bits(source, tensor, nothing, nothing)
+draw_block!(::Uniform, source, tensor) = API.rng_uniform(source, tensor, 0, 1, nothing, nothing)
+draw_block!(::Normal, source, tensor) = API.rng_normal(source, tensor, 0, 1, nothing, nothing)
+
+function draw_block!(::Exponential, source, tensor)
+    return API.rng_draw(source, "exponential", nothing, tensor, nothing, nothing)
+end
+
+function refill!(block::Block, kind, start::RandomState)
+    block.words = 0
+    API.rng_set_state(block.source, c_state(start))
+    GC.@preserve block draw_block!(kind, block.source, block.tensor)
+    block.start, block.words = start.position, BLOCK_WORDS
+    return block
+end
+
+@inline function value_in(block::Block, ::Type{T}, position::UInt64) where {T}
+    index = ((position - block.start) ÷ words_of(T)) % Int
+    return GC.@preserve block unsafe_load(Ptr{T}(pointer(block.values)), index + 1)
+end
+
+covers(block::Block, position::UInt64) = position - block.start < block.words
+
+function follow_stream!(rng::DavitRNG, (; seed, sequence)::RandomState)
+    (rng.seed, rng.sequence) == (seed, sequence) && return nothing
+    foreach(block -> block === NO_BLOCK || (block.words = 0), rng.blocks)
+    rng.seed, rng.sequence, rng.retry_seed = seed, sequence, retry_seed(seed, sequence, 1)
+    return nothing
+end
+
+function value_at!(rng::DavitRNG, kind, ::Type{T}, state::RandomState) where {T}
+    if state.position > LAST_BUFFERED_POSITION
+        return value_in(refill!(Block(T, 1), kind, state), T, state.position)
     end
-    return start
+    follow_stream!(rng, state)
+    slot = slot_of(kind, T)
+    rng.blocks[slot] === NO_BLOCK && (rng.blocks[slot] = Block(T, BLOCK_WORDS ÷ words_of(T)))
+    covers(rng.blocks[slot], state.position) || refill!(rng.blocks[slot], kind, state)
+    return value_in(rng.blocks[slot], T, state.position)
 end
 
-"Advances by one element of type `T`, and gives the state at that element."
-@inline function claim_element!(rng::DavitRNG, ::Type{T}) where {T}
-    (; seed, sequence, position) = rng.state
-    # The library also reports the end of the stream.
-    rng.is_ahead && position < typemax(UInt64) - 4 || return claim_from_library!(rng, T)
-    position += position & (words_of(T) - 1)
-    rng.state = RandomState(seed, sequence, position + words_of(T))
-    return RandomState(seed, sequence, position)
+"Takes the position over from the library if it may, and tells whether it has it."
+@inline function take_position!(rng::DavitRNG)
+    rng.is_ahead && rng.position < LAST_BUFFERED_POSITION && return true
+    return take_position_from_library!(rng)
 end
 
-@noinline function refill!(rng::DavitRNG, kind, ::Type{T}, start::RandomState) where {T}
-    count = Int(min(BLOCK_WORDS, typemax(UInt64) - start.position) ÷ words_of(T))
-    block = Block(start, draw_from(start, kind, T, count))
-    rng.blocks[slot_of(kind, T)] = block
-    return first(block.values)
+@noinline function take_position_from_library!(rng::DavitRNG)
+    (rng.is_shared || rng.is_ahead) && return false
+    state = state_of(rng)
+    follow_stream!(rng, state)
+    rng.position = state.position
+    return rng.is_ahead = state.position < LAST_BUFFERED_POSITION
 end
 
-is_same_stream(a::RandomState, b::RandomState) = a.seed == b.seed && a.sequence == b.sequence
+@inline aligned(position::UInt64, ::Type{T}) where {T} = position + position & (words_of(T) - 1)
 
-@inline function value_at(rng::DavitRNG, kind, ::Type{T}, state::RandomState) where {T}
-    block = rng.blocks[slot_of(kind, T)]
-    if block isa Block{T} && is_same_stream(block.start, state)
-        index = (state.position - block.start.position) ÷ words_of(T)
-        index < length(block.values) && return @inbounds block.values[index+1]
+# Tasks may share a default generator, and so its blocks.
+const SHARED_BLOCKS_LOCK = ReentrantLock()
+
+@noinline function next_outside_block!(rng::DavitRNG, kind, ::Type{T}) where {T}
+    if take_position!(rng)
+        state = RandomState(rng.seed, rng.sequence, aligned(rng.position, T))
+        rng.position = state.position + words_of(T)
+        return value_at!(rng, kind, T, state), state
     end
-    return refill!(rng, kind, T, state)
+    state = RandomState(API.rng_reserve(rng, dtype(T), 1))
+    return (@lock SHARED_BLOCKS_LOCK value_at!(rng, kind, T, state)), state
 end
 
-@inline function next_value!(rng::DavitRNG, kind, ::Type{T}) where {T}
-    return value_at(rng, kind, T, claim_element!(rng, T))
+"Advances by one element of type `T`, and gives its value and the state at it."
+@inline function next_element!(rng::DavitRNG, kind, ::Type{T}) where {T}
+    position, block = aligned(rng.position, T), @inbounds rng.blocks[slot_of(kind, T)]
+    rng.is_ahead & covers(block, position) || return next_outside_block!(rng, kind, T)
+    rng.position = position + words_of(T)
+    return value_in(block, T, position), RandomState(rng.seed, rng.sequence, position)
 end
+
+@inline next_value!(rng::DavitRNG, kind, ::Type{T}) where {T} = first(next_element!(rng, kind, T))
 
 word_type(::Type{T}) where {T} = sizeof(T) == 8 ? UInt64 : UInt32
 
@@ -100,10 +130,12 @@ for T in (Float16, Float32, Float64)
         end
 
         @inline Base.randn(rng::DavitRNG, ::Type{$T}) = next_value!(rng, Normal(), $T)
+        @inline Random.randexp(rng::DavitRNG, ::Type{$T}) = next_value!(rng, Exponential(), $T)
     end
 end
 
 @inline Base.randn(rng::DavitRNG) = Base.randn(rng, Float64)
+@inline Random.randexp(rng::DavitRNG) = Random.randexp(rng, Float64)
 
 struct RangeSampler{T} <: Sampler{T}
     range::UnitRange{T}
@@ -120,16 +152,25 @@ for Integers in (Union{Int8,Int16,Int32,UInt8,UInt16,UInt32}, Union{Int64,UInt64
     end
 end
 
-# The first try of Lemire's method, which nearly always stands. The library does the retries.
+# Lemire's method. Most ranges are narrow, and their first try nearly always stands.
 @inline function Base.rand(rng::DavitRNG, (; range)::RangeSampler{T}) where {T}
     W = word_type(T)
-    state = claim_element!(rng, W)
-    word = value_at(rng, Bits(), W, state)
+    word, state = next_element!(rng, Bits(), W)
     span = last(range) % W - first(range) % W
     product = widemul(word, span) + word
-    remainder = product % W
-    if remainder > span || span == typemax(W) || remainder >= ~span % (span + one(W))
-        return first(range) + (product >> (8 * sizeof(W))) % T
+    product % W <= span && (product = retried(rng, state, span, product))
+    return first(range) + (product >> (8 * sizeof(W))) % T
+end
+
+@noinline function retried(rng::DavitRNG, state::RandomState, span::W, product) where {W}
+    span == typemax(W) && return product
+    (; seed, sequence, position), retry = state, 0
+    least = ~span % (span + one(W))
+    while product % W < least
+        retry += 1
+        key = retry == 1 && rng.is_ahead ? rng.retry_seed : retry_seed(seed, sequence, retry)
+        word = word_at(W, RandomState(key, sequence, position))
+        product = widemul(word, span) + word
     end
-    return only(draw_from(state, range, T, 1))
+    return product
 end

@@ -3,7 +3,7 @@
 # Up to this size the library shares transfers, which outweighs a second copy on the host.
 const MOST_BYTES_DOWNLOADED_IN_BATCH = 2^20
 
-converted(::Type{T}, ::Type{F}) where {T,F} = T <: RealFloat && F !== Nothing ? F : T
+converted(::Type{T}, ::Type{F}) where {T,F} = own_type(T) <: RealFloat && F !== Nothing ? F : T
 
 function converted(::Type{T}, ::Type{F}) where {T<:DrawnComplex,F}
     return F <: Union{Float32,Float64} ? Complex{F} : T

@@ -78,11 +78,13 @@ device_of_leaf(rng::DavitRNG) = device_holding(rng.handle)
 
 function device_of_leaf(x::AbstractArray)
     source = innermost(x)
-    return source isa DavitArray ? device_holding(source.handle) : CPUDevice()
+    return source isa DavitArray ? device_named_by(Handle(source.device)) : CPUDevice()
 end
 
+is_homeless(@nospecialize(x)) = x isa DavitRNG && !x.has_home
+
 function common(property, @nospecialize(x))
-    nodes = filter(node -> is_placed(node.value), Walk(x).nodes)
+    nodes = filter(node -> is_placed(node.value) && !is_homeless(node.value), Walk(x).nodes)
     isempty(nodes) && return nothing
     found = AbstractDevice[device_of_leaf(node.value) for node in nodes]
     other = findfirst(device -> property(device) != property(found[1]), found)
@@ -98,11 +100,11 @@ The device of an array, a generator, a stream or the like, or of all the arrays 
 structure; `nothing` if there are none. If they differ, the error names two of them.
 """
 get_device(@nospecialize(x)) = common(identity, x)
-get_device(x::Resource) = device_holding(x.handle)
+get_device(x::Union{Resource,DavitRNG}) = device_holding(x.handle)
 
 "`CPUDevice`, `CUDADevice` or `Nothing`. It is as [`get_device`](@ref), but GPUs may differ."
 get_device_type(@nospecialize(x)) = something(common(device_type, x), Nothing)
-get_device_type(x::Resource) = device_type(get_device(x))
+get_device_type(x::Union{Resource,DavitRNG}) = device_type(get_device(x))
 get_device_type(device::AbstractDevice) = device_type(device)
 
 function unsafe_free!(@nospecialize(x))

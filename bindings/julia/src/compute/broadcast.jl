@@ -1,0 +1,156 @@
+# Broadcasts and maps. Each is one formula.
+
+using Base.Broadcast: Broadcasted
+
+struct DavitStyle <: Broadcast.AbstractArrayStyle{Any} end
+
+Broadcast.BroadcastStyle(::Type{<:Computable}) = DavitStyle()
+
+# Its parts are read through getfield, so that nothing here is compiled for each expression.
+arguments_of(@nospecialize(bc::Broadcasted)) = fields_of(getfield(bc, :args))
+size_of(@nospecialize(bc::Broadcasted)) = Int[length(axis) for axis in fields_of(axes(bc))]
+
+function trace_broadcast!(tape::Tape, @nospecialize(x))
+    if x isa Broadcasted
+        call = Any[trace_broadcast!(tape, argument) for argument in arguments_of(x)]
+        return trace!(tape, pushfirst!(call, getfield(x, :f)))
+    end
+    x isa Number && return x
+    x isa Union{Ref,AbstractChar} && return x[]
+    x isa Tuple && return length(x) == 1 ? x[1] : load!(tape, collect(x))
+    x isa AbstractArray || refuse(tape, "broadcasts over a $(typeof(x))")
+    return ndims(x) == 0 && !(x isa Computable) ? x[] : load!(tape, x)
+end
+
+function leaves!(leaves::Vector{Any}, @nospecialize(x))
+    x isa Broadcasted || return push!(leaves, x isa Base.RefValue ? x[] : x)
+    foreach(argument -> leaves!(leaves, argument), arguments_of(x))
+    return leaves
+end
+
+function host_broadcast(@nospecialize(x))
+    x isa Broadcasted || return on_host(x)
+    return Broadcasted(x.f, map(host_broadcast, x.args))
+end
+
+function Base.similar(bc::Broadcasted{DavitStyle}, ::Type{T}, shape = axes(bc)) where {T}
+    is_storable(T) || return similar(Array{T}, shape)
+    return new_array(site_for(leaves!(Any[], bc)), T, Int[map(length, shape)...])
+end
+
+function Base.copy(@nospecialize(bc::Broadcasted{DavitStyle}))
+    looped() = Broadcast.materialize(host_broadcast(bc))
+    return traced_or_looped(looped, "broadcast", leaves!(Any[], bc)) do
+        tape, dims = Tape(), size_of(bc)
+        result = only(stored(tape, Any[trace_broadcast!(tape, bc)], dims))
+        return isempty(dims) ? take_value!(result) : result
+    end
+end
+
+# Base would go by the right side alone, which may have no DavitArray.
+function Broadcast.materialize!(::DavitStyle, destination, bc::Broadcasted)
+    whole = Broadcasted{DavitStyle}(bc.f, bc.args, axes(destination))
+    return copyto!(destination, Broadcast.instantiate(whole))
+end
+
+function Base.copyto!(destination::AbstractArray, bc::Broadcasted{DavitStyle})
+    @nospecialize
+    axes(destination) == axes(bc) || Broadcast.throwdm(axes(destination), axes(bc))
+    arguments = arguments_of(bc)
+    is_plain = getfield(bc, :f) === identity && length(arguments) == 1
+    is_plain && assign_plainly!(destination, only(arguments)) && return destination
+    function looped()
+        destination isa Computable || return Broadcast.materialize!(destination, host_broadcast(bc))
+        values = Array{eltype(destination)}(undef, size(destination))
+        return copyto!(destination, Broadcast.materialize!(values, host_broadcast(bc)))
+    end
+    traced_or_looped(looped, "broadcast", leaves!(Any[], bc)) do
+        tape = Tape()
+        store_converted!(tape, trace_broadcast!(tape, bc), destination, size_of(bc))
+    end
+    return destination
+end
+
+"Does `destination .= source` as a fill or a copy, which take any element type, if it is one."
+function assign_plainly!(@nospecialize(destination), @nospecialize(source))
+    if source isa Union{Number,Ref}
+        fill!(destination, source[])
+    elseif source isa AbstractArray && destination isa AnyDavitArray
+        copyto!(destination, Broadcasted{Nothing}(identity, (source,), axes(destination)))
+    elseif source isa Computable && size(source) == size(destination)
+        eltype(source) === eltype(destination) || return false
+        copyto!(destination, strided(source))
+    else
+        return false
+    end
+    return true
+end
+
+function store_converted!(tape::Tape, @nospecialize(value), @nospecialize(destination), dims)
+    T = eltype(destination)
+    type_of(value) <: T || (value = trace!(tape, Any[convert, T, value]))
+    if is_element(T) ? can_wrap(destination) : destination isa DavitArray
+        site = site_for(Any[tape.operands; [destination]])
+        return store!(tape, Any[value], Any[destination], site, dims)
+    end
+    result = only(stored(tape, Any[value], dims))
+    return copyto!(destination, destination isa AnyDavitArray ? result : Array(result))
+end
+
+# LinearAlgebra passes a map over a transposed vector on to the vector.
+const Mappable = Union{
+    DavitArray,
+    Transpose{<:Any,<:DavitMatrix},
+    Adjoint{<:Any,<:DavitMatrix},
+    PermutedDavitArray,
+    ReshapedDavitArray,
+    DavitSubArray,
+}
+const MappedBeside = Union{Mappable,HostArray,BitArray,AbstractRange}
+
+"Arrays of one size whose elements pair up as they do in `map`."
+function paired(arrays::Vector{Any})
+    allequal(size(x) for x in arrays) && return arrays
+    any(x -> ndims(x) == 1, arrays) ||
+        throw(DimensionMismatch("the sizes $(join(map(size, arrays), ", ", " and ")) differ"))
+    count = minimum(length, arrays)
+    return Any[view(x isa Computable ? flattened(strided(x)) : vec(x), 1:count) for x in arrays]
+end
+
+trace_elements!(tape::Tape, @nospecialize(f), arrays::Vector{Any}) =
+    trace!(tape, pushfirst!(Any[load!(tape, x) for x in arrays], f))
+
+function mapped(@nospecialize(f), arrays::Vector{Any})
+    return traced_or_looped(() -> map(f, map(on_host, arrays)...), "map", arrays) do
+        tape, sources = Tape(), paired(arrays)
+        return only(stored(tape, Any[trace_elements!(tape, f, sources)], Int[size(sources[1])...]))
+    end
+end
+
+Base.map(f, x::Mappable, others::MappedBeside...) = mapped(f, Any[x, others...])
+Base.map(f, a::Array, x::Mappable, others::MappedBeside...) = mapped(f, Any[a, x, others...])
+
+function mapped_into!(@nospecialize(f), @nospecialize(destination), arrays::Vector{Any})
+    if all(x -> size(x) == size(destination), arrays)
+        return copyto!(destination, Broadcasted{DavitStyle}(f, Tuple(arrays), axes(destination)))
+    end
+    count = minimum(length, arrays; init = length(destination))
+    copyto!(destination, 1, mapped(f, Any[vec(x) for x in arrays]), 1, count)
+    return destination
+end
+
+for (D, S) in ((DavitArray, MappedBeside), (Array, Mappable))
+    @eval begin
+        Base.map!(f, destination::$D, x::$S) = mapped_into!(f, destination, Any[x])
+
+        function Base.map!(f, destination::$D, x::$S, y::MappedBeside)
+            return mapped_into!(f, destination, Any[x, y])
+        end
+
+        function Base.map!(f, destination::$D, x::$S, y::MappedBeside, more::MappedBeside...)
+            return mapped_into!(f, destination, Any[x, y, more...])
+        end
+    end
+end
+
+Base.clamp!(x::AnyDavitArray, low, high) = x .= clamp.(x, low, high)

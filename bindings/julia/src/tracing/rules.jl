@@ -1,0 +1,256 @@
+# Where tracing stops following Base's code. `rule(f, arguments...)` is traced in place of
+# `f(arguments...)`, and is never run. All else, such as promotion, `sign` or `abs2`, is Base's own.
+
+"In a rule, a value of type `T` that is given by a piece of formula. See `emit!`."
+function emit end
+
+"In a rule, has `error` thrown unless `condition` holds for every element, which takes a wait."
+function require end
+
+"In a rule, the element of an array at indices that may differ from element to element."
+function element_at end
+
+const Whole = LibraryInteger
+const SignedWhole = Union{Int8,Int16,Int32,Int64}
+const UnsignedWhole = Union{UInt8,UInt16,UInt32,UInt64}
+const Exact = Union{Bool,Whole}
+const Arithmetic = Union{Whole,AbstractFloat}
+const Scalar = Union{Bool,Arithmetic}
+
+# Arithmetic and comparisons
+
+for (f, text) in (:+ => "#1 + #2", :- => "#1 - #2", :* => "#1 * #2")
+    @eval rule(::typeof($f), a::T, b::T) where {T<:Arithmetic} = emit(T, $text, a, b)
+end
+
+for (f, text) in (:min => "minimum(#1, #2)", :max => "maximum(#1, #2)")
+    @eval rule(::typeof($f), a::T, b::T) where {T<:Scalar} = emit(T, $text, a, b)
+end
+
+for f in (:(==), :!=, :<, :<=, :>, :>=)
+    @eval rule(::typeof($f), a::T, b::T) where {T<:AbstractFloat} = emit(Bool, $("#1 $f #2"), a, b)
+    @eval rule(::typeof($f), a::Exact, b::Exact) = emit(Bool, $("#1 $f #2"), a, b)
+end
+
+rule(::typeof(-), x::T) where {T<:Arithmetic} = emit(T, "-#1", x)
+rule(::typeof(abs), x::T) where {T<:Arithmetic} = emit(T, "abs(#1)", x)
+rule(::typeof(/), a::T, b::T) where {T<:AbstractFloat} = emit(T, "#1 / #2", a, b)
+
+for f in (:fma, :muladd)
+    @eval function rule(::typeof($f), a::T, b::T, c::T) where {T<:AbstractFloat}
+        return emit(T, "fma(#1, #2, #3)", a, b, c)
+    end
+end
+
+function rule(::typeof(clamp), x::Scalar, low::Real, high::Real)
+    kept, least, greatest = promote(x, low, high)
+    return ifelse(x > high, greatest, ifelse(x < low, least, kept))
+end
+
+function rule(::typeof(clamp), x::Exact, ::Type{T}) where {T<:Whole}
+    return ifelse(x > typemax(T), typemax(T), ifelse(x < typemin(T), typemin(T), x % T))
+end
+
+function is_close(a, b; atol = 0, rtol = Base.rtoldefault(a, b, atol), nans::Bool = false)
+    is_near = abs(a - b) <= max(atol, rtol * max(abs(a), abs(b)))
+    return (a == b) | (isfinite(a) & isfinite(b) & is_near) | (nans & isnan(a) & isnan(b))
+end
+
+rule(::typeof(isapprox), a::AbstractFloat, b::Scalar) = is_close(a, b)
+
+function rule(
+    ::typeof(Core.kwcall),
+    options::NamedTuple,
+    ::typeof(isapprox),
+    a::AbstractFloat,
+    b::Scalar,
+)
+    return is_close(a, b; options...)
+end
+
+# Signs and classes of floats. A formula cannot read a float's bits, so a NaN counts as positive.
+
+for f in (:isnan, :isinf, :isfinite)
+    @eval rule(::typeof($f), x::AbstractFloat) = emit(Bool, $("$f(#1)"), x)
+end
+
+rule(::typeof(signbit), x::AbstractFloat) = emit(Bool, "#1 < 0 or 1 / #1 < 0", x)
+rule(::typeof(flipsign), x::Arithmetic, y::Arithmetic) = ifelse(signbit(y), -x, x)
+rule(::typeof(copysign), x::AbstractFloat, y::Arithmetic) = flipsign(abs(x), y)
+
+function rule(::typeof(isequal), a::T, b::T) where {T<:AbstractFloat}
+    return (isnan(a) & isnan(b)) | ((a == b) & (signbit(a) == signbit(b)))
+end
+
+function rule(::typeof(isless), a::T, b::T) where {T<:AbstractFloat}
+    return (a < b) | (!isnan(a) & isnan(b)) | ((a == b) & signbit(a) & !signbit(b))
+end
+
+# Bits
+
+for (f, text) in (:& => "#1 & #2", :| => "#1 | #2", :xor => "bitwise_xor(#1, #2)")
+    @eval rule(::typeof($f), a::T, b::T) where {T<:Exact} = emit(T, $text, a, b)
+end
+
+rule(::typeof(~), x::T) where {T<:Whole} = emit(T, "~#1", x)
+rule(::typeof(!), x::Bool) = emit(Bool, "not #1", x)
+
+for f in (:<<, :>>)
+    @eval function rule(::typeof($f), x::T, n::UnsignedWhole) where {T<:Whole}
+        return emit(T, $("#1 $f #2"), x, min(n, 0x40) % T)
+    end
+end
+
+rule(::typeof(>>>), x::T, n::UnsignedWhole) where {T<:Whole} = (unsigned(x) >> n) % T
+
+for (f, reverse) in (:<< => :>>, :>> => :<<, :>>> => :<<)
+    @eval function rule(::typeof($f), x::Whole, n::SignedWhole)
+        return ifelse(n >= 0, $f(x, unsigned(n)), $reverse(x, unsigned(-n)))
+    end
+end
+
+# Conversions
+
+rule(::Type{T}, x::S) where {T<:AbstractFloat,S<:Scalar} =
+    T === AbstractFloat ? convert(float(S), x) : emit(T, "#T(#1)", x)
+
+rule(::typeof(rem), x::Exact, ::Type{T}) where {T<:Whole} = emit(T, "#T(#1)", x)
+rule(::typeof(rem), x::Whole, ::Type{Bool}) = emit(Bool, "bool(#1 & 1)", x)
+rule(::typeof(unsafe_trunc), ::Type{T}, x::AbstractFloat) where {T<:Whole} = emit(T, "#T(#1)", x)
+
+function rule(::typeof(reinterpret), ::Type{T}, x::S) where {T<:Whole,S<:Whole}
+    sizeof(T) == sizeof(S) || throw(ArgumentError("cannot reinterpret as a type of another size"))
+    return x % T
+end
+
+inexact(T) = InexactError(:convert, T, Symbol("an element"))
+
+function rule(::Type{T}, x::S) where {T<:Exact,S<:Exact}
+    y = emit(T, "#T(#1)", x)
+    typemin(T) <= typemin(S) && typemax(S) <= typemax(T) || require(y == x, inexact(T))
+    return y
+end
+
+function rule(::Type{T}, x::S) where {T<:Exact,S<:AbstractFloat}
+    y = emit(T, "#T(#1)", x)
+    # The cast saturates, and the greatest T may round up to the float that did not fit.
+    require((S(y) == x) & isfinite(x) & (x < S(Float64(typemax(T)) + 1)), inexact(T))
+    return y
+end
+
+for (f, mode) in (round => RoundNearest, floor => RoundDown, ceil => RoundUp, trunc => RoundToZero)
+    @eval begin
+        function rule(::typeof(round), x::T, ::typeof($mode)) where {T<:AbstractFloat}
+            return emit(T, $("$f(#1)"), x)
+        end
+
+        rule(::typeof($f), ::Type{T}, x::AbstractFloat) where {T<:Exact} = T($f(x))
+    end
+end
+
+function rule(::typeof(round), ::Type{T}, x::AbstractFloat, mode::RoundingMode) where {T<:Exact}
+    return T(round(x, mode))
+end
+
+function rule(
+    ::typeof(Core.kwcall),
+    (; digits)::NamedTuple{(:digits,)},
+    ::typeof(round),
+    x::AbstractFloat,
+)
+    scale = oftype(x, 10)^abs(digits)
+    y = digits >= 0 ? round(x * scale) / scale : round(x / scale) * scale
+    return ifelse(isfinite(y), y, x)
+end
+
+# Division. A formula's is Python's, which is Julia's `fld` and `mod`.
+
+function rule(::typeof(mod), a::T, b::T) where {T<:Arithmetic}
+    T <: Whole && require(b != 0, DivideError())
+    return emit(T, "#1 % #2", a, b)
+end
+
+function rule(::typeof(fld), a::T, b::T) where {T<:Whole}
+    require(b != 0, DivideError())
+    T <: SignedWhole && require_no_overflow(a, b)
+    return emit(T, "#1 // #2", a, b)
+end
+
+# Its own function, so that a divisor that is a number other than -1 needs no check on the device.
+require_no_overflow(a, b) = require(ifelse(b == -1, a != typemin(a), true), DivideError())
+
+is_rounded_away(a, b) = (mod(a, b) != 0) & ((a < 0) != (b < 0))
+
+rule(::typeof(div), a::T, b::T) where {T<:Whole} = fld(a, b) + is_rounded_away(a, b) % T
+rule(::typeof(rem), a::T, b::T) where {T<:Whole} = mod(a, b) - b * (is_rounded_away(a, b) % T)
+rule(::typeof(rem), a::T, b::T) where {T<:AbstractFloat} = copysign(mod(abs(a), abs(b)), a)
+
+# Math functions. Where Base would throw a DomainError for a float, they give NaN.
+
+for f in split("sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh")
+    @eval rule(::typeof($(Symbol(f))), x::T) where {T<:AbstractFloat} = emit(T, $("$f(#1)"), x)
+end
+
+for (f, text) in (:^ => "#1 ** #2", :atan => "atan2(#1, #2)", :hypot => "hypot(#1, #2)")
+    @eval rule(::typeof($f), a::T, b::T) where {T<:AbstractFloat} = emit(T, $text, a, b)
+end
+
+rule(::typeof(hypot), a::Scalar, b::Scalar) = hypot(promote(float(a), b)...)
+
+# Past 2^24 a Float32 would lose the exponent's parity, and with it the sign.
+function rule(::typeof(^), x::T, n::Whole) where {T<:AbstractFloat}
+    magnitude = emit(T, "abs(#1) ** #2", x, promote_type(T, Float32)(n))
+    return ifelse(signbit(x) & (n % Bool), -magnitude, magnitude)
+end
+
+function rule(::typeof(^), x::T, n::Whole) where {T<:Whole}
+    negative = DomainError(Symbol("an element"), "Cannot raise an integer to a negative power.")
+    require(ifelse(n >= 0, true, (x == 1) | (x == -1)), negative)
+    return emit(UInt64, "#1 ** #2", x % UInt64, n % UInt64) % T
+end
+
+rule(::typeof(sincos), x::AbstractFloat) = (sin(x), cos(x))
+rule(::typeof(exp10), x::T) where {T<:AbstractFloat} = T(10)^x
+
+function rule(::typeof(atanh), x::T) where {T<:AbstractFloat}
+    return flipsign(emit(T, "log1p(2 * #1 / (1 - #1)) / 2", abs(x)), x)
+end
+
+function rule(::typeof(asinh), x::T) where {T<:AbstractFloat}
+    text = "where(#1 > 1e9, log(#1) + #2, log1p(#1 + #1 * #1 / (1 + hypot(#1, 1))))"
+    return flipsign(emit(T, text, abs(x), log(promote_type(T, Float32)(2))), x)
+end
+
+function rule(::typeof(acosh), x::T) where {T<:AbstractFloat}
+    text = "where(#1 > 1e9, log(#1) + #2, log1p(#1 - 1 + sqrt(#1 - 1) * sqrt(#1 + 1)))"
+    return emit(T, text, x, log(promote_type(T, Float32)(2)))
+end
+
+# One step of Newton's method mends the rounding of the exponent.
+function rule(::typeof(cbrt), x::T) where {T<:AbstractFloat}
+    y = flipsign(emit(T, "abs(#1) ** (1 / 3)", x), x)
+    return emit(T, "where(isfinite(#2) and #2 != 0, #2 - (#2 - #1 / (#2 * #2)) / 3, #2)", x, y)
+end
+
+# The same bits on every device leave @fastmath no freedom.
+for (name, fast) in Base.FastMath.fast_op
+    @eval rule(::typeof(Base.FastMath.$fast), arguments::Scalar...) = Base.$name(arguments...)
+end
+
+# Gathers and draws
+
+function rule(::typeof(getindex), x::Union{Array{<:Scalar},DavitArray{<:Scalar}}, indices::Whole...)
+    return element_at(x, indices...)
+end
+
+function rule(::typeof(Base.rand), rng::DavitRNG, ::Type{T} = Float64) where {T<:WideFloat}
+    return emit(T, "uniform(#1, dtype=#T)", rng)
+end
+
+function rule(::typeof(Base.randn), rng::DavitRNG, ::Type{T} = Float64) where {T<:WideFloat}
+    return emit(T, "normal(#1, dtype=#T)", rng)
+end
+
+function rule(::typeof(Random.randexp), rng::DavitRNG, ::Type{T} = Float64) where {T<:WideFloat}
+    return emit(T, "exponential(#1, dtype=#T)", rng)
+end
