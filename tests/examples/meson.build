@@ -15,6 +15,15 @@ endif
 if 'rust' in get_option('bindings')
   example_runs += {'rust': {'examples': [rust_examples[2], rust_examples[3]]}}
 endif
+if get_option('julia').length() > 0
+  example_runs += {
+    'julia': {
+      'examples': files(example_sources / 'julia/asian_option.jl', example_sources / 'julia/data_pipeline.jl'),
+      'interpreter': [find_program(get_option('julia')[0]).full_path(), julia_options],
+      'variables': {'JULIA_DEPOT_PATH': julia_depot, 'DAVIT_LIBRARY': davit_lib.full_path()},
+    },
+  }
+endif
 if 'pascal' in get_option('bindings')
   example_runs += {
     'pascal': {
