@@ -15,7 +15,7 @@ endif
 if 'rust' in get_option('bindings')
   example_runs += {'rust': {'examples': [rust_examples[2], rust_examples[3]]}}
 endif
-if get_option('julia').length() > 0
+if 'julia' in get_option('bindings')
   example_runs += {
     'julia': {
       'examples': files(example_sources / 'julia/asian_option.jl', example_sources / 'julia/data_pipeline.jl'),
