@@ -55,7 +55,8 @@ nb::object find_attribute(nb::handle object, nb::handle name) {
 
 nb::object helper(const char *module, const char *name) {
   PyObject *loaded = PyDict_GetItemString(PyImport_GetModuleDict(), module);
-  nb::object found = loaded ? nb::getattr(loaded, name, nb::handle()) : nb::object();
+  nb::object found =
+      loaded ? find_attribute(loaded, owned(PyUnicode_FromString(name))) : nb::object();
   return uncompiled(found.is_valid() ? found : nb::getattr(nb::module_::import_(module), name));
 }
 

@@ -53,8 +53,9 @@ nb::object round_to(Self self, handle decimals, handle out, handle stream) {
   if (is_whole && places >= 0) return run("x", self, out, stream);
   if (places == 0) return run("round(x)", self, out, stream);
   // Python reads the nearest double, where the C library's power may be off.
-  const nb::object scale = owned(PyFloat_FromString(
-      nb::str(("1e" + std::to_string(std::abs(int64_t{places}))).c_str()).ptr()));
+  const std::string power = "1e" + std::to_string(std::abs(int64_t{places}));
+  const nb::object scale =
+      owned(PyFloat_FromString(owned(PyUnicode_FromString(power.c_str())).ptr()));
   const std::string text =
       is_whole     ? dtype_name(dtype) + std::string("(round(float64(x) / scale) * scale)")
       : places > 0 ? "round(x * scale) / scale"

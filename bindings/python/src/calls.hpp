@@ -4,6 +4,7 @@
 #include <davit/davit.h>
 #include <nanobind/nanobind.h>
 
+#include <exception>
 #include <string>
 
 namespace davit::python {
@@ -80,6 +81,9 @@ void in_python(const Body &body) {
 /// Runs a body for C code, which wants a status and no exception.
 template <class Body>
 int as_status(const Body &body) noexcept {
+  // The loader allocates a thread's state for exceptions at its first use, and aborts if it cannot.
+  // So that use must not be the throw that says that memory has run out.
+  [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
   try {
     body();
     return 0;

@@ -34,12 +34,14 @@ Tensor slice(davit_tensor tensor, int32_t axis, nb::handle range) {
 /// Whether it is an array or a list, and not one integer. Refuses a mask.
 bool is_index_array(nb::handle item) {
   if (PyLong_CheckExact(item.ptr())) return false;
+  // Given a name as C text, this getattr aborts if there is no memory for it.
+  static const nb::handle dtype_key = interned("dtype"), ndim_key = interned("ndim");
   // To NumPy a bool is a mask, and PyTorch lets even a mask of one element pass for an integer.
-  const nb::str dtype(nb::handle(nb::getattr(item, "dtype", nb::none())));
+  const nb::str dtype(nb::handle(nb::getattr(item, dtype_key, nb::none())));
   if (PyBool_Check(item.ptr()) || std::string_view(dtype.c_str()).ends_with("bool")) refuse_mask();
   const ValueKind kind = kind_of(item);
   if (kind != ValueKind::array && kind != ValueKind::list) return false;
-  return is_true(nb::getattr(item, "ndim", Py_True));
+  return is_true(nb::getattr(item, ndim_key, Py_True));
 }
 
 Tensor pick(davit_tensor tensor, int32_t axis, nb::handle item) {

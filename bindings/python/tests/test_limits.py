@@ -71,6 +71,8 @@ for call in (
     lambda: (tensor.__getstate__(), rng.__getstate__(), davit.from_dlpack(tensor.__dlpack__())),
     lambda: (davit.Formula("x, -x")({"x": tensor}), davit.Formula("x").describe(x=1, device="cpu")),
     lambda: (divmod(tensor, 2), tensor.sum((0, 1)), tensor[b"\\1", b"\\0"], tensor.round(1)),
+    lambda: (rng.gamma(2.0, size=2), rng.poisson(tensor), rng.integers(5), rng.choice(5, 2)),
+    lambda: (rng.dirichlet(tensor + 1, shard=(4, 1)), rng.permutation(tensor)),
 ):
     call()
     for count in range(250):
