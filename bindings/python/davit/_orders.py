@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, MutableSequence
 from typing import Any
 
+from davit._errors import Error
 from davit._native import Rng, Tensor, asarray
 
 
@@ -70,7 +71,15 @@ def _take(
         raise TypeError("a draw takes either out, or a shape and a device")
     if device is None and out is None and rng.device.info.backend != "cpu":
         device = rng
-    source = asarray(array, device=device, stream=stream)
+    try:
+        source = asarray(array, device=device, stream=stream)
+    except (TypeError, BufferError) as error:
+        if isinstance(error, Error):
+            raise
+        raise TypeError(
+            f"expected an integer or an array of numbers ({error}); for other items, draw from "
+            "their count and index them with the result"
+        ) from error
     axis = _axis_of(source, axis)
     if out is not None:
         shape = _chosen_shape(source, axis, out, stream)
@@ -111,8 +120,8 @@ def permutation(
 def shuffle(self: Rng, x: Any, axis: int = 0, *, stream: Any = None) -> None:
     """Shuffles a list, or any library's array along `axis`, in place, as permutation(x) would."""
     if not isinstance(x, MutableSequence):
-        if _count(x) is not None:
-            raise TypeError("shuffle needs an array or a list; for an integer, call permutation")
+        if _count(x) is not None or isinstance(x, tuple | range):
+            raise TypeError(f"{type(x).__name__} cannot be shuffled in place; call permutation")
         self.permutation(x, axis, out=x, stream=stream)
         return
     if axis != 0:

@@ -211,18 +211,23 @@ private:
     };
     if (shaping_ == DrawShape::of_arrays) {
       const auto is_real = [](PyObject *value) { return PyFloat_Check(value); };
-      const auto is_number = [](PyObject *value) { return PyNumber_Check(value) != 0; };
+      const auto is_number = [](PyObject *value) {
+        return PyNumber_Check(value) || PyList_Check(value);
+      };
       if (holds(shape, is_real) || holds(dtype, is_number))
         nb::raise_type_error("%s needs integers for its shape and a type for its dtype%s",
                              order().c_str(), is("uniform") || is("normal") ? order_hint() : "");
       return;
     }
+    const bool has_no_shape = !values[shape].is_valid() && !values[out].is_valid();
+    if (is_integers_ && has_no_shape && last.slot == 1 &&
+        holds(1, [](PyObject *value) { return PyTuple_Check(value); }))
+      nb::raise_type_error("%s got a tuple in the place of high, and no shape", order().c_str());
     const auto is_like_shape = [](PyObject *value) {
       return PyTuple_Check(value) || (PyIndex_Check(value) && !PySequence_Check(value));
     };
     const bool has_default = last.slot < shape && !last.usual.empty() && last.usual != "None";
-    if (has_default && !values[shape].is_valid() && !values[out].is_valid() &&
-        holds(last.slot, is_like_shape)) {
+    if (has_default && has_no_shape && holds(last.slot, is_like_shape)) {
       const nb::str shown = nb::repr(values[last.slot]);
       nb::raise_type_error("%s got %s in the place of %s, and no shape; write either shape=%s or "
                            "%s=%s",

@@ -9,20 +9,28 @@ namespace {
 
 using nb::handle;
 
-bool is_array_kind(ValueKind kind) { return kind == ValueKind::array || kind == ValueKind::list; }
+/// A NumPy array of no axes counts as a number, so that a bad one is refused.
+bool is_array_like(handle value) {
+  static const handle ndim = interned("ndim");
+  if (is_plain_numpy(value)) return is_true(nb::getattr(value, ndim));
+  const ValueKind kind = kind_of(value);
+  return kind == ValueKind::array || kind == ValueKind::list;
+}
 
 bool has_array(const DrawCall &given) {
   return std::ranges::any_of(given.parameters, [](const DrawParameter &parameter) {
-    return parameter.value.is_valid() && is_array_kind(kind_of(parameter.value));
+    return parameter.value.is_valid() && is_array_like(parameter.value);
   });
 }
 
 /// An int or a float. The draw's type decides how it is rounded, so a NumPy scalar loses its own.
 nb::object plain_number(const char *name, handle value) {
-  PyObject *object = value.ptr();
-  if (PyFloat_CheckExact(object)) return nb::borrow(value);
+  if (PyFloat_CheckExact(value.ptr()) || PyLong_CheckExact(value.ptr())) return nb::borrow(value);
+  const bool is_numpys = is_numpy_scalar(value) || is_plain_numpy(value);
+  const nb::object number = is_numpys ? value.attr("item")() : nb::borrow(value);
+  PyObject *object = number.ptr();
   if (PyIndex_Check(object)) return owned(PyNumber_Index(object));
-  if (PyComplex_Check(object) || !nb::hasattr(value.type(), "__float__"))
+  if (PyComplex_Check(object) || !nb::hasattr(number.type(), "__float__"))
     refuse_type(name, "a real number or an array", value);
   return owned(PyNumber_Float(object));
 }
@@ -148,8 +156,8 @@ nb::object draw_with_arrays(const DrawCall &given) {
   std::vector<int64_t> common;
   for (const auto &[name, value] : given.parameters) {
     if (!value.is_valid()) continue;
-    if (const ValueKind kind = kind_of(value); is_array_kind(kind)) {
-      const davit_tensor tensor = evaluation.read(name, value, kind);
+    if (is_array_like(value)) {
+      const davit_tensor tensor = evaluation.read(name, value, kind_of(value));
       evaluation.add_tensor(name, tensor);
       broadcast_with(common, tensor);
     } else {
