@@ -76,7 +76,7 @@ impl<'a, T: Scalar> Expr<'a, T> {
     /// Computes it into a new row-major tensor, on the stream of the first operand that has one.
     /// Operands that do not broadcast, or that are in different contexts, are refused.
     pub fn eval(&self) -> Result<Tensor<T>> {
-        Written::of(&self.steps).call().run().map_err(without_place)
+        Written::of(&self.steps).call(None)?.run().map_err(without_place)
     }
 
     /// Computes its one element, and waits for it.
@@ -112,9 +112,10 @@ impl<T: Scalar> TensorRef<T> {
     /// # Ok::<(), davit::Error>(())
     /// ```
     pub fn update<'a>(&mut self, change: impl FnOnce(Expr<'a, T>) -> Expr<'a, T>) -> Result<()> {
-        let written = Written::of(&change(Expr::of(vec![Step::Target])).steps);
-        let call = written.call();
-        let call = if written.reads_target { call.in_out("target", self) } else { call.out(self) };
+        let written = Written::of(&change(Expr::of(vec![Step::Target(self.handle())])).steps);
+        let call = written.call(Some(self.handle()))?;
+        let is_read = !written.targets.is_empty();
+        let call = if is_read { call.in_out("target", self) } else { call.out(self) };
         call.run().map_err(without_place)
     }
 }

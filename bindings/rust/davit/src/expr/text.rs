@@ -1,7 +1,7 @@
 //! Writes an expression as a formula.
 
 use crate::formula::{Call, Operand, evaluate};
-use crate::{Dtype, Error};
+use crate::{Dtype, Error, Result, sys};
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
@@ -10,7 +10,7 @@ pub(super) enum Step<'a> {
     Operand(Operand<'a>),
     /// The tensor that `update` writes to. A reference in its place could leave the closure, and be
     /// read from by another thread during the write.
-    Target,
+    Target(sys::davit_tensor),
     Infix(&'static str),
     /// Its name, its count of operands, and text to follow them.
     Function(&'static str, usize, String),
@@ -22,7 +22,7 @@ pub(super) enum Step<'a> {
 pub(super) struct Written<'a> {
     pub text: String,
     pub operands: Vec<Operand<'a>>,
-    pub reads_target: bool,
+    pub targets: Vec<sys::davit_tensor>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,8 +57,8 @@ impl<'a> Written<'a> {
                     }
                     Name::Operand(at)
                 }
-                Step::Target => {
-                    written.reads_target = true;
+                Step::Target(handle) => {
+                    written.targets.push(handle);
                     Name::Target
                 }
                 _ => {
@@ -86,15 +86,22 @@ impl<'a> Written<'a> {
                 write!(text, "{function}({}{keywords}); ", all.join(", "))
             }
             Step::Cast(dtype) => write!(text, "{dtype}({}); ", last(1)[0]),
-            Step::Operand(_) | Step::Target => Ok(()),
+            Step::Operand(_) | Step::Target(_) => Ok(()),
         }
     }
 
-    pub(super) fn call(&self) -> Call<'a> {
+    /// `out` is the tensor that it will be written to, if there is one.
+    pub(super) fn call(&self, out: Option<sys::davit_tensor>) -> Result<Call<'a>> {
+        if self.targets.iter().any(|&target| Some(target) != out) {
+            return Err(Error::invalid(
+                "the expression that update passes to its closure can be used only in the one \
+                 that the closure returns",
+            ));
+        }
         let give = |call: Call<'a>, (index, &operand): (usize, &Operand<'a>)| {
             call.arg(&Name::Operand(index).to_string(), operand)
         };
-        self.operands.iter().enumerate().fold(evaluate(&self.text), give)
+        Ok(self.operands.iter().enumerate().fold(evaluate(&self.text), give))
     }
 }
 

@@ -117,6 +117,18 @@ fn errors_name_the_cause_and_no_place_in_a_text() -> Outcome {
 }
 
 #[test]
+fn the_tensor_being_updated_is_not_mistaken_for_another() -> Outcome {
+    let (mut x, mut y) = (Tensor::from_vec([1], vec![1])?, Tensor::from_vec([1], vec![10])?);
+    x.update(|x| {
+        assert_refused(y.update(|y| y + x.clone()), Code::InvalidArgument, "closure");
+        assert_refused(x.item(), Code::InvalidArgument, "closure");
+        x + 1
+    })?;
+    assert_eq!((x.item()?, y.item()?), (2, 10));
+    Ok(())
+}
+
+#[test]
 fn long_expressions_work_or_meet_a_limit() -> Outcome {
     let x = Tensor::from_vec([1], vec![1_i64])?;
     let chain = |length| (0..length).fold(x.expr(), |sum, _| sum + &x);
