@@ -79,7 +79,7 @@ impl Run {
 #[derive(Default)]
 pub(super) struct Buffer {
     /// Those that many distributions start from, which are found with no search.
-    common: [Run; 4],
+    common: [Run; 6],
     /// The one most lately refilled is first.
     others: Vec<Run>,
     pub retries: Retries,
@@ -92,6 +92,8 @@ fn common_slot<T: Element>(request: Request) -> Option<usize> {
         (Request::Bits, Dtype::Uint64) => Some(1),
         (Request::STANDARD_NORMAL, Dtype::Float32) => Some(2),
         (Request::STANDARD_NORMAL, Dtype::Float64) => Some(3),
+        (Request::UNIT, Dtype::Float32) => Some(4),
+        (Request::UNIT, Dtype::Float64) => Some(5),
         _ => None,
     }
 }

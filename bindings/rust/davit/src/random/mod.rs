@@ -23,6 +23,7 @@ mod buffer;
 mod distribution;
 mod draws;
 mod generator;
+mod ranges;
 mod request;
 mod retries;
 mod samplers;

@@ -20,6 +20,7 @@ pub enum Request {
 }
 
 impl Request {
+    pub(super) const UNIT: Self = Self::Uniform(0_f64.to_bits(), 1_f64.to_bits());
     /// Adding -0 changes nothing, not even the sign of a zero.
     pub(super) const STANDARD_NORMAL: Self = Self::Normal((-0.0_f64).to_bits(), 1_f64.to_bits());
 

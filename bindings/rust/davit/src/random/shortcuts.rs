@@ -7,7 +7,7 @@
 use super::Rng;
 use super::buffer::words_of;
 use super::request::Request;
-use crate::{Dtype, Element, Integer, Result};
+use crate::{Dtype, Element, Result};
 use std::mem;
 
 /// Names a value's type as `T`, which has been found to have the same dtype.
@@ -19,12 +19,27 @@ fn same<A: Element, T: Element>(value: A) -> T {
 }
 
 macro_rules! steps {
-    ($module:ident, $real:ty, $bits:ty) => {
+    ($module:ident, $real:ty, $instruction:literal) => {
         mod $module {
-            /// Without the instruction, `mul_add` is a call. Standard forms are spared it.
+            /// On x86-64 `mul_add` is a call, unless the whole program is built for a newer CPU.
             #[inline(always)]
             fn fma(x: $real, factor: $real, term: $real) -> $real {
-                if factor == 1.0 { x + term } else { x.mul_add(factor, term) }
+                #[cfg(all(target_arch = "x86_64", not(target_feature = "fma")))]
+                if is_x86_feature_detected!("fma") {
+                    let mut sum = term;
+                    // SAFETY: the CPU has the instruction, which changes only that register.
+                    unsafe {
+                        std::arch::asm!(
+                            concat!($instruction, " {}, {}, {}"),
+                            inout(xmm_reg) sum,
+                            in(xmm_reg) x,
+                            in(xmm_reg) factor,
+                            options(nomem, nostack),
+                        );
+                    }
+                    return sum;
+                }
+                x.mul_add(factor, term)
             }
 
             #[inline(always)]
@@ -34,9 +49,10 @@ macro_rules! steps {
             }
 
             #[inline(always)]
-            pub fn uniform(bits: $bits, low: f64, high: f64) -> Option<$real> {
-                const DIGITS: u32 = <$real>::MANTISSA_DIGITS;
-                let unit = (bits >> (<$bits>::BITS - DIGITS)) as $real / (1_u64 << DIGITS) as $real;
+            pub fn uniform(unit: $real, low: f64, high: f64) -> Option<$real> {
+                if (low, high) == (0.0, 1.0) {
+                    return Some(unit);
+                }
                 let (low, high) = (low as $real, high as $real);
                 let x = fma(unit, high - low, low);
                 (low < x && x < high).then_some(x)
@@ -45,45 +61,8 @@ macro_rules! steps {
     };
 }
 
-steps!(single, f32, u32);
-steps!(double, f64, u64);
-
-/// The values from `low` to `high`, as Lemire's method takes them.
-#[derive(Clone, Copy)]
-struct Span {
-    low: i64,
-    high: i64,
-}
-
-impl Span {
-    #[inline(always)]
-    fn last(self) -> u64 {
-        self.high.wrapping_sub(self.low) as u64
-    }
-
-    /// Whether more than one try in 32 may be rejected.
-    #[inline(always)]
-    fn is_wide<T>(self) -> bool {
-        self.last() >> (32 * words_of::<T>() - 5) != 0
-    }
-
-    #[inline(always)]
-    fn attempt<T: Integer>(self, bits: u64) -> Option<T> {
-        let (count, is_long) = (self.last().wrapping_add(1), words_of::<T>() == 2);
-        let (offset, is_accepted) = if is_long && count == 0 {
-            (bits, true)
-        } else if is_long {
-            let product = u128::from(bits) * u128::from(count);
-            let rest = product as u64;
-            ((product >> 64) as u64, rest >= count || rest >= count.wrapping_neg() % count)
-        } else {
-            let (product, short) = (bits * count, count as u32);
-            let rest = product as u32;
-            (product >> 32, rest >= short || rest >= short.wrapping_neg() % short)
-        };
-        is_accepted.then(|| T::wrapping_from((self.low as u64).wrapping_add(offset)))
-    }
-}
+steps!(single, f32, "vfmadd231ss");
+steps!(double, f64, "vfmadd231sd");
 
 impl Rng {
     /// For a draw that ends in `fma(standard, scale, location)`.
@@ -107,11 +86,11 @@ impl Rng {
     #[inline(always)]
     pub(super) fn next_uniform<T: Element>(&mut self, low: f64, high: f64) -> Result<T> {
         let exact = move || Request::Uniform(low.to_bits(), high.to_bits());
-        let from_single = move |bits| single::uniform(bits, low, high).map(same);
-        let from_double = move |bits| double::uniform(bits, low, high).map(same);
+        let from_single = move |unit| single::uniform(unit, low, high).map(same);
+        let from_double = move |unit| double::uniform(unit, low, high).map(same);
         match T::DTYPE {
-            Dtype::Float32 => self.next_from(Request::Bits, from_single, exact),
-            Dtype::Float64 => self.next_from(Request::Bits, from_double, exact),
+            Dtype::Float32 => self.next_from(Request::UNIT, from_single, exact),
+            Dtype::Float64 => self.next_from(Request::UNIT, from_double, exact),
             _ => self.next(exact()),
         }
     }
@@ -127,49 +106,6 @@ impl Rng {
         match words_of::<T>() {
             1 => self.next_from(Request::Bits, from_top, exact),
             _ => self.next_from(Request::Bits, move |w: u64| from_top((w >> 32) as u32), exact),
-        }
-    }
-
-    /// The bounds are in order, and fit the type.
-    #[inline(always)]
-    pub(super) fn next_integer<T: Integer>(&mut self, low: i64, high: i64) -> Result<T> {
-        let span = Span { low, high };
-        let is_in_run = span.is_wide::<T>() && self.buffer.retries.repeated == Some((low, high));
-        if is_in_run {
-            return self.next(Request::Integers(low, high));
-        }
-        let bits = match words_of::<T>() {
-            1 => self.peek::<u32>(Request::Bits).map(u64::from),
-            _ => self.peek(Request::Bits),
-        };
-        let Some(value) = bits.and_then(|bits| span.attempt(bits)) else {
-            return self.next_integer_slowly(span);
-        };
-        self.advance::<T>(1);
-        Ok(value)
-    }
-
-    #[inline(never)]
-    fn next_integer_slowly<T: Integer>(&mut self, span: Span) -> Result<T> {
-        if self.is_shared {
-            return self.next(Request::Integers(span.low, span.high));
-        }
-        let bits = match words_of::<T>() {
-            1 => self.draw_ahead::<u32>(Request::Bits, 1)?[0].into(),
-            _ => self.draw_ahead(Request::Bits, 1)?[0],
-        };
-        let (state, mut retry) = (self.state()?, 0);
-        let mut value = span.attempt(bits);
-        if value.is_none() {
-            self.buffer.retries.note((span.low, span.high));
-        }
-        loop {
-            if let Some(value) = value {
-                self.advance::<T>(1);
-                return Ok(value);
-            }
-            retry += 1;
-            value = span.attempt(self.buffer.retries.bits(state, words_of::<T>(), retry));
         }
     }
 }

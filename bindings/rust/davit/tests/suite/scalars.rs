@@ -84,6 +84,17 @@ fn wide_ranges_that_change_agree_through_their_retries() -> Outcome {
             twins.tensors.set_state(state)?;
         }
     }
+    // Rejections in these are too rare for tries to be drawn ahead.
+    twins.agree::<u32>(0..3 << 25, 2000)?;
+    twins.agree::<u64>(0..3 << 57, 2000)?;
+    assert_eq!(twins.scalars.derive(1)?.state()?, twins.tensors.derive(1)?.state()?);
+
+    let near_the_end = RngState::new(1, 2, u64::MAX - 13);
+    twins.scalars.set_state(near_the_end)?;
+    twins.tensors.set_state(near_the_end)?;
+    twins.agree::<u32>(0..=1 << 31, 1)?;
+    twins.agree::<u64>(0..=1 << 63, 5)?;
+    assert_refused(twins.scalars.sample(0..=1_u64 << 63), Code::OutOfRange, "");
     Ok(())
 }
 
