@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, MutableSequence
+from functools import partial
 from typing import Any
 
 from davit._errors import Error
@@ -51,6 +52,22 @@ def _chosen_shape(source: Tensor, axis: int, out: Any, stream: Any) -> tuple[int
     return shape
 
 
+def _ordered(rng: Rng, n: int, shape: Any, **options: Any) -> Any:
+    is_whole = shape is None and options.get("out") is None
+    return rng._permutation(n, max(n, 0) if is_whole else shape, **options)
+
+
+def _chosen(replace: bool, p: Any, rng: Rng, n: int, shape: Any, **options: Any) -> Any:
+    if p is None:
+        # Of nothing, only an empty choice can be made, and integers has no empty range.
+        draw = rng.integers if replace and n > 0 else rng._permutation
+        return draw(n, shape=shape, **options)
+    weights = asarray(p, stream=options["stream"])
+    if weights.shape != (n,):
+        raise ValueError(f"p has shape {weights.shape}, but there are {n} to choose from")
+    return rng.categorical(weights, shape, **options)
+
+
 def _take(
     rng: Rng,
     array: Any,
@@ -64,7 +81,7 @@ def _take(
     stream: Any,
     device: Any,
 ) -> Any:
-    """`indices(n, shape, ...)` draws places among n, with the keywords of a draw."""
+    """`indices(rng, n, shape, ...)` draws places among n, with the keywords of a draw."""
     if dtype is not None:
         raise TypeError("dtype is for drawing from an integer; an array keeps its own type")
     if out is not None and (shape is not None or device is not None):
@@ -84,7 +101,7 @@ def _take(
     if out is not None:
         shape = _chosen_shape(source, axis, out, stream)
     place = source if source.memory in ("device", "managed") else "cpu"
-    chosen = indices(source.shape[axis], shape, shard=shard, stream=stream, device=place)
+    chosen = indices(rng, source.shape[axis], shape, shard=shard, stream=stream, device=place)
     return source.take(chosen, axis, out, stream=stream)
 
 
@@ -105,16 +122,11 @@ def permutation(
     A `shape` or an `out` of fewer elements gets the first of the order, and with `shard` any
     slice of it, at the cost of that slice alone. The keywords are as for the other draws.
     """
-
-    def order(n: int, shape: Any, **options: Any) -> Any:
-        is_whole = shape is None and options.get("out") is None
-        return self._permutation(n, max(n, 0) if is_whole else shape, **options)
-
     options = {"dtype": dtype, "out": out, "shard": shard, "stream": stream, "device": device}
     if (n := _count(x)) is None:
-        return _take(self, x, axis, order, shape=shape, **options)
+        return _take(self, x, axis, _ordered, shape=shape, **options)
     _require_no_axis(axis)
-    return order(n, shape, **options)
+    return _ordered(self, n, shape, **options)
 
 
 def shuffle(self: Rng, x: Any, axis: int = 0, *, stream: Any = None) -> None:
@@ -156,22 +168,13 @@ def choice(
     if p is not None and not replace:
         raise ValueError("a choice with weights and without replacement is not supported")
 
-    def indices(n: int, shape: Any, **options: Any) -> Any:
-        if p is None:
-            # Of nothing, only an empty choice can be made, and integers has no empty range.
-            draw = self.integers if replace and n > 0 else self._permutation
-            return draw(n, shape=shape, **options)
-        weights = asarray(p, stream=options["stream"])
-        if weights.shape != (n,):
-            raise ValueError(f"p has shape {weights.shape}, but there are {n} to choose from")
-        return self.categorical(weights, shape, **options)
-
+    indices = partial(_chosen, replace, p)
     shape = _shape_or_size(shape, size)
     options = {"dtype": dtype, "out": out, "shard": shard, "stream": stream, "device": device}
     if (n := _count(a)) is None:
         return _take(self, a, axis, indices, shape=shape, **options)
     _require_no_axis(axis)
-    return indices(n, shape, **options)
+    return indices(self, n, shape, **options)
 
 
 def define_methods() -> None:

@@ -108,7 +108,8 @@ nb::object flattened(handle tensor, handle stream) {
 nb::object take(nb::handle_t<Tensor> self, handle indices, handle axis, handle out, handle mode,
                 handle stream) {
   // With a TypeError, numpy.take goes on to do the work itself.
-  if (!mode.equal(nb::str("raise")))
+  static const handle usual_mode = interned("raise");
+  if (!mode.equal(usual_mode))
     raise("UnsupportedError", "UNSUPPORTED",
           "mode can only be 'raise'; take indices % n to wrap, or indices.clip(0, n - 1)");
   const nb::object source = axis.is_none() ? flattened(self, stream) : nb::borrow(self);
