@@ -35,9 +35,12 @@ def _require_no_axis(axis: int) -> None:
         raise TypeError(f"axis is {axis!r}, but an integer has no axes; is it meant as shape=?")
 
 
-def _chosen_shape(source: Tensor, axis: int, out: Any, stream: Any) -> tuple[int, ...]:
-    """That of the indices which fill `out`. What take would refuse is refused before the draw."""
-    target = asarray(out, copy=False, stream=stream)
+def _is_on_gpu(tensor: Tensor) -> bool:
+    return tensor.memory in ("device", "managed")
+
+
+def _chosen_shape(source: Tensor, axis: int, target: Tensor, stream: Any) -> tuple[int, ...]:
+    """That of the indices which fill `target`. It refuses what take would, before the draw."""
     before, after = source.shape[:axis], source.shape[axis + 1 :]
     shape = target.shape[axis : target.ndim - len(after)]
     if target.shape != (*before, *shape, *after):
@@ -47,8 +50,10 @@ def _chosen_shape(source: Tensor, axis: int, out: Any, stream: Any) -> tuple[int
         )
     if target.dtype != source.dtype:
         raise ValueError(f"the array holds {source.dtype}, but out holds {target.dtype}")
+    if _is_on_gpu(source) and _is_on_gpu(target) and source.context != target.context:
+        raise ValueError(f"the array is in {source.context}, but out is in {target.context}")
     # This copies nothing, but refuses what cannot be written.
-    target.copy_(target, stream=stream)
+    target.copy_(target, stream=stream if _is_on_gpu(target) else None)
     return shape
 
 
@@ -98,9 +103,11 @@ def _take(
             "their count and index them with the result"
         ) from error
     axis = _axis_of(source, axis)
+    place = source if _is_on_gpu(source) else "cpu"
     if out is not None:
-        shape = _chosen_shape(source, axis, out, stream)
-    place = source if source.memory in ("device", "managed") else "cpu"
+        target = asarray(out, copy=False, stream=stream)
+        shape = _chosen_shape(source, axis, target, stream)
+        place = target if _is_on_gpu(target) else place
     chosen = indices(rng, source.shape[axis], shape, shard=shard, stream=stream, device=place)
     return source.take(chosen, axis, out, stream=stream)
 
