@@ -5,7 +5,7 @@ container = shared_module('container', 'test/container.c', dependencies: depende
 julia_options = ['--startup-file=no', '--project=' + meson.current_source_dir()]
 # Compiling is most of the time that the tests take.
 julia_options += ['--optimize=0', '--compile=min']
-julia_groups = {'calls': [], 'arithmetic': [], 'loops': ['--compile=yes']}
+julia_groups = {'calls': [], 'arithmetic': [], 'packages': [], 'loops': ['--compile=yes']}
 # Meson's suffix for private folders, which a bundle leaves out. Julia adds its own after the colon.
 julia_depot = meson.current_build_dir() / 'depot.p:'
 

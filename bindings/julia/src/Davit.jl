@@ -35,7 +35,7 @@ const PUBLIC_NAMES = """
     delete_dlpack dlpack_device CudaArrayExport to_cuda_array from_cuda_array to_arrow from_arrow
     release_arrow! isleaf get_device get_device_type DeviceIterator KernelModule Kernel compile
     load_module compiler_log image Strided Draws launch_configuration clamp_configuration
-    Formula evaluate describe_results distributions draw draw!
+    Formula evaluate describe_results distributions draw draw! to copy_batch!
     unsafe_set_owner_stream! gl_context GLBuffer GLTexture map_buffer unmap_buffer
     """
 VERSION >= v"1.11" && eval(Expr(:public, Symbol.(split(PUBLIC_NAMES))...))
@@ -121,8 +121,10 @@ include("exchange/arrow.jl")
 
 include("structures/parts.jl")
 include("structures/structs.jl")
+include("structures/rules.jl")
 include("structures/walk.jl")
 include("structures/move.jl")
+include("structures/copy.jl")
 include("structures/iterator.jl")
 
 include("kernels.jl")

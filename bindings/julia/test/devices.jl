@@ -52,6 +52,13 @@ gpu_case("a GPU is chosen by index or by rank") do gpu
     end
 end
 
+gpu_case("choosing among CPUs only warns, and a freed array still has its device") do gpu
+    @test_logs (:warn, r"one CPU") Davit.set_device!(CPUDevice, nothing, 1)
+    x = Davit.zeros(1)
+    Davit.unsafe_free!(x)
+    @test get_device(x) == Davit.device() != CPU
+end
+
 device_case("a claim takes a device off the list") do device
     family = Davit.properties(device).backend
     @test Davit.claim!(family) == device
@@ -150,4 +157,28 @@ gpu_case("a wait for a device covers every stream of the task's context") do gpu
         @test Davit.isdone(other)
         @test x == fill(7, 1000)
     end
+end
+
+stand_in_case("Ctrl-C ends a wait for the GPU") do _
+    status, output = run_julia("-e", """
+        using Davit, Libdl, Test
+        include($(repr(joinpath(@__DIR__, "support.jl"))))
+        Base.exit_on_sigint(false)
+        x = Davit.zeros(Int32, 1)
+        waits = (() -> Davit.synchronize(x), Davit.synchronize, () -> Array(x), () -> sum(x))
+        foreach(wait -> wait(), waits)
+        Davit.activate(() -> stand_in_hold(Davit.stream()))
+        fill!(x, 7)
+        for wait in waits
+            try
+                run(`sh -c "sleep 0.5; kill -INT \$(getpid())"`; wait = false)
+                wait()
+            catch error
+                print(error isa InterruptException, " ")
+            end
+        end
+        stand_in_resume()
+        print(Array(x))
+        """)
+    @test (status, output) == (0, "true true true true Int32[7]")
 end

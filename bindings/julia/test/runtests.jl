@@ -4,15 +4,16 @@ using Davit: API, Raw, CPUDevice, CUDADevice, get_device, get_device_type
 
 include("support.jl")
 
-# The last group takes least time when it is compiled, and the others when they are interpreted.
+# The loops take least time when they are compiled, and the others when they are interpreted.
 const GROUPS = Dict(
     "calls" => split("library devices arrays lifetime random exchange structures sparse kernels \
                       graphics formulas manual"),
     "arithmetic" => ["broadcast", "reductions", "rearranging"],
+    "packages" => ["ecosystem"],
     "loops" => ["tasks", "iterator"],
 )
 
-for name in (isempty(ARGS) ? ["calls", "arithmetic", "loops"] : ARGS),
+for name in (isempty(ARGS) ? ["calls", "arithmetic", "loops", "packages"] : ARGS),
     file in get(GROUPS, name, [name])
 
     start = ccall(:clock, Clong, ())

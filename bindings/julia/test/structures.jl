@@ -207,3 +207,22 @@ device_case("what cannot move is refused, and never hangs") do device
     wide = narrowing(foldl((inner, _) -> Fork(inner, inner), 1:100; init = [1.0]))
     @test eltype(foldl((fork, _) -> fork.right, 1:100; init = wide)) == Float32
 end
+
+device_case("a structure is moved to a kind of memory, and copied into another") do device
+    table = Dict(:a => [1], :b => [2])
+    tree = (; weight = numbered(Float32, 2, 2), table, rng = DavitRNG(1))
+    live = Davit.to(tree, device; memory = :device)
+    @test live.weight isa DavitMatrix{Float32} && Davit.to(live, device; memory = :device) === live
+    @test pointer(Davit.to(live, device; copy = true).weight) != pointer(live.weight)
+    parked = Davit.to(live, device; memory = :pinned, copy = true)
+    @test Davit.memory_kind(parked.table[:a]) == (device == CPU ? :host : :pinned)
+    copyto!(live.table[:b], [7])
+    rand(live.rng)
+    @test Davit.copy_batch!(parked, live; async = true) === parked
+    @test parked.table[:b] == [7] && parked.rng == live.rng
+    unlike = (b = [1, 2], a = [3])
+    @test_throws "in size at x.b" Davit.copy_batch!((a = live.table[:b], b = [0]), unlike)
+    @test_throws "in their parts at x[1]" Davit.copy_batch!([(; a = [0])], [(; b = [1])])
+    @test_throws "in kind at x[1]" Davit.copy_batch!(([0],), ("text",))
+    @test Davit.copy_batch!(tree, live).table == Dict(:a => [1], :b => [7])
+end

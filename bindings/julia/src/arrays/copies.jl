@@ -62,6 +62,7 @@ function copy_between!(destination, to::Integer, source, from::Integer, count::I
     end
     with_view(destination) do target
         with_view(readable(T, source)) do origin
+            destination isa AnyDavitArray || !is_on_gpu(origin) || poll_until_done(origin.handle)
             copy_linear!(target, Int(to), origin, Int(from), Int(count))
         end
     end

@@ -4,6 +4,8 @@ using Base.Broadcast: Broadcasted
 
 struct DavitStyle <: Broadcast.AbstractArrayStyle{Any} end
 
+DavitStyle(::Val) = DavitStyle()
+
 Broadcast.BroadcastStyle(::Type{<:Computable}) = DavitStyle()
 
 # Its parts are read through getfield, so that nothing here is compiled for each expression.

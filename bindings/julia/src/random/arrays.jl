@@ -108,8 +108,11 @@ end
 
 is_drawn_float(::Type{T}) where {T} = own_type(T) <: WideFloat
 
-for A in (AnyDavitArray, StridedArray)
-    @eval function Random.rand!(rng::DavitRNG, x::$A, sampler::Sampler)
+# An Array is left to any other sampler's own methods.
+const LibrarySampler = Union{SamplerType,SamplerTrivial{<:CloseOpen01},RangeSampler}
+
+for (A, S) in ((AnyDavitArray, Sampler), (StridedArray, LibrarySampler))
+    @eval function Random.rand!(rng::DavitRNG, x::$A, sampler::$S)
         draw, draw_one = library_draw(sampler, eltype(x)), () -> Base.rand(rng, sampler)
         draw !== nothing && can_wrap(x) || return draw_each!(draw_one, x)
         has_scalars(eltype(x)) && draw_few!(draw_one, rng, x) || draw(rng, x)

@@ -9,11 +9,13 @@ function converted(::Type{T}, ::Type{F}) where {T<:DrawnComplex,F}
     return F <: Union{Float32,Float64} ? Complex{F} : T
 end
 
-function stays(x::AbstractArray, device::AbstractDevice)
+function stays(x::AbstractArray, device::AbstractDevice, memory::Symbol)
     source = innermost(x)
-    is_pinned = source isa DavitArray && source.memory == Raw.DAVIT_MEMORY_PINNED
+    kind = source isa DavitArray ? memory_kind(source) : nothing
+    wanted = device isa CPUDevice ? :host : memory
+    is_wanted = memory === :default ? kind !== :pinned : kind === wanted
     keeps_type = converted(eltype(x), eltype(device)) === eltype(x)
-    return keeps_type && !is_pinned && device_of_leaf(x) == device
+    return keeps_type && is_wanted && device_of_leaf(x) == device
 end
 
 # A stream must be of the destination's context, or of one that all the sources share.
@@ -30,13 +32,13 @@ function arrived(::AbstractArray{T,N}, handle::Handle, ::AbstractDevice{F}) wher
     return fresh(DavitArray{converted(T, F),N}, handle)
 end
 
-function transfer!(nodes::Vector{Node}, device::AbstractDevice, type::UInt32, flags::UInt32)
+function transfer!(nodes::Vector{Node}, device::AbstractDevice, memory::Symbol, type, flags)
     isempty(nodes) && return nothing
     place, sources = place_for(device), Any[movable(node.value) for node in nodes]
     results = with_views(sources) do views
         handles = API.as_handles(views)
-        stream, memory = batch_stream(place, handles), Raw.DAVIT_MEMORY_DEFAULT
-        API.tensor_to_batch(handles, place, memory, type, flags | Raw.DAVIT_COPY_ALWAYS, stream)
+        stream, kind = batch_stream(place, handles), memory_constant(memory)
+        API.tensor_to_batch(handles, place, kind, type, flags | Raw.DAVIT_COPY_ALWAYS, stream)
     end
     for index in eachindex(nodes)
         nodes[index].result = arrived(sources[index], results[index], device)
@@ -44,12 +46,12 @@ function transfer!(nodes::Vector{Node}, device::AbstractDevice, type::UInt32, fl
 end
 
 "Sets each node's result to a new `DavitArray` on the device."
-function move_dense!(nodes::Vector{Node}, device::AbstractDevice{F}) where {F}
-    F === Nothing && return transfer!(nodes, device, Raw.DAVIT_DTYPE_SAME, UInt32(0))
+function move_dense!(nodes::Vector{Node}, device::AbstractDevice{F}, memory::Symbol) where {F}
+    F === Nothing && return transfer!(nodes, device, memory, Raw.DAVIT_DTYPE_SAME, UInt32(0))
     # The library's flag covers real floats alone.
     is_complex(node) = converted(ComplexF64, F) === Complex{F} && eltype(node.value) <: DrawnComplex
-    transfer!(filter(!is_complex, nodes), device, dtype(F), Raw.DAVIT_COPY_FLOATS_ONLY)
-    return transfer!(filter(is_complex, nodes), device, dtype(Complex{F}), UInt32(0))
+    transfer!(filter(!is_complex, nodes), device, memory, dtype(F), Raw.DAVIT_COPY_FLOATS_ONLY)
+    return transfer!(filter(is_complex, nodes), device, memory, dtype(Complex{F}), UInt32(0))
 end
 
 "Tells of each array whether another of them has its storage."
@@ -71,7 +73,7 @@ function move_to_arrays!(nodes::Vector{Node}, device::CPUDevice)
             push!(batch, node)
         end
     end
-    move_dense!(batch, device)
+    move_dense!(batch, device, :default)
     for (node, is_tied) in zip(batch, are_tied(Any[node.result for node in batch]))
         x = node.result::DavitArray
         # No Array can share memory with gaps, or hold elements narrower than a byte.
@@ -99,20 +101,36 @@ end
 function copy_sets!(node::Node)
     for (position, part) in enumerate(node.parts)
         part isa Union{Set,BitSet} || continue
-        node.children[position] = Node(part, node, position, [], [], false, copy(part))
+        node.children[position] = Node(part, node, position, Any[], nothing)
+        node.children[position].result = copy(part)
     end
 end
 
-function finish!(walk::Walk, node::Node, device::AbstractDevice, detached::Bool)
-    x = node.value
+"One move's settings, and what it has made so far."
+struct Move
+    # Whether the result is to share nothing with the source that its owner might refill.
+    detached::Bool
+    memory::Symbol
+    # By source, so that an array which an Adapt rule reaches too is moved once.
+    results::IdDict{Any,Any}
+    allocated::Vector{DavitArray}
+end
+
+Move(detached::Bool, memory::Symbol) = Move(detached, memory, IdDict(), DavitArray[])
+
+function finish!(walk::Walk, node::Node, device::AbstractDevice, move::Move)
+    x, (; detached) = node.value, move
     detached && copy_sets!(node)
     if x isa DavitRNG
         (detached || device_of_leaf(x) != device) && (node.result = clone(x, place_for(device)))
+    elseif node.rule === :adapt
+        node.result = task_local_storage(() -> apply_adapt_rule(device, x), Move, move)
     elseif (source = parent_node(walk, node)) !== nothing
         is_changed(source) && (node.result = rebuild(x, Any[source.result]))
     elseif any(is_changed, node.children)
-        node.result = rebuild(x, Any[outcome(node, child) for child in eachindex(node.parts)])
-    elseif detached && !is_changed(node)
+        parts = Any[outcome(node, child) for child in eachindex(node.parts)]
+        node.result = node.rule isa Tuple ? last(node.rule)(parts) : rebuild(x, parts)
+    elseif detached && !is_changed(node) && node.rule === nothing
         node.result = snapshot(x, node.parts)
     end
     return nothing
@@ -124,17 +142,45 @@ struct Moved
     allocated::Vector{DavitArray}
 end
 
-"If `detached`, the result shares nothing with `x` that its owner might refill."
-function move(@nospecialize(x), device::AbstractDevice; detached::Bool = false)
-    walk = Walk(x)
-    isempty(walk.nodes) && return Moved(x, DavitArray[])
+function carry_out!(move::Move, walk::Walk, device::AbstractDevice)
     dense = filter(node -> is_dense(node.value) && parent_node(walk, node) === nothing, walk.nodes)
-    moving = filter(node -> detached || !stays(node.value, device), dense)
-    isempty(moving) || (device isa CPUDevice ? move_to_arrays! : move_dense!)(moving, device)
-    foreach(node -> finish!(walk, node, device, detached), walk.nodes)
-    allocated = DavitArray[node.result for node in moving if node.result isa DavitArray]
-    value = is_changed(last(walk.nodes)) ? last(walk.nodes).result : x
-    return Moved(value, allocated)
+    moving = filter(node -> move.detached || !stays(node.value, device, move.memory), dense)
+    if device isa CPUDevice && move.memory === :default
+        isempty(moving) || move_to_arrays!(moving, device)
+    else
+        move_dense!(moving, device, move.memory)
+    end
+    append!(move.allocated, node.result for node in moving if node.result isa DavitArray)
+    if walk.is_for_rule || any(node -> node.rule === :adapt, walk.nodes)
+        foreach(node -> move.results[node.value] = node.result, moving)
+    end
+    foreach(node -> finish!(walk, node, device, move), walk.nodes)
+    return outcome(walk.root, 1)
+end
+
+function move(@nospecialize(x), device::AbstractDevice; detached::Bool = false, memory = :default)
+    move = Move(detached, memory)
+    return Moved(carry_out!(move, Walk(x, device), device), move.allocated)
+end
+
+"Moves what an Adapt rule asks for, as part of the move that called the rule, if one did."
+function move_for_rule(@nospecialize(x), device::AbstractDevice)
+    move = get(() -> Move(false, :default), task_local_storage(), Move)::Move
+    haskey(move.results, x) && return move.results[x]
+    return carry_out!(move, Walk(x, device; is_for_rule = true), device)
+end
+
+"""
+    to(x, device; memory = :default, copy = false)
+
+Moves an array or a structure, as `device(x)` does. With a kind of `memory`, such as `:pinned`,
+every array becomes a `DavitArray` of that kind. On the CPU every kind is host memory, so `:device`
+gives arrays that compute the same bits on every machine. With `copy`, even what is in place is
+copied.
+"""
+function to(@nospecialize(x), device::AbstractDevice; memory::Symbol = :default, copy::Bool = false)
+    memory_constant(memory)
+    return move(x, device; detached = copy, memory).value
 end
 
 (device::AbstractDevice)(@nospecialize(x)) = move(x, device).value

@@ -33,18 +33,39 @@ function ancestor_named(type::DataType, name::Core.TypeName)
     return type
 end
 
+"Notes what the element types of a field's arrays have become."
+function note_elements!(elements::IdDict{Any,Any}, @nospecialize(old), @nospecialize(new))
+    if old <: AbstractArray && new <: AbstractArray
+        elements[eltype(old)] = eltype(new)
+    elseif old <: Union{Tuple,NamedTuple} && isconcretetype(old) && isconcretetype(new)
+        foreach((a, b) -> note_elements!(elements, a, b), fieldtypes(old), fieldtypes(new))
+    end
+    return nothing
+end
+
+"A type with those replaced, in its parameters too: a StructArray's complex numbers narrow so."
+function with_replaced(@nospecialize(T), replacements::IdDict{Any,Any})
+    haskey(replacements, T) && return replacements[T]
+    T isa DataType && !isempty(T.parameters) || return T
+    try
+        return T.name.wrapper{(with_replaced(P, replacements) for P in T.parameters)...}
+    catch error
+        error isa TypeError ? (return T) : rethrow()
+    end
+end
+
 function type_around(@nospecialize(x), changed::Vector{Pair{Int,DataType}})
     type = typeof(x)
     general = Base.unwrap_unionall(type.name.wrapper)::DataType
-    bindings = Bindings()
+    bindings, elements = Bindings(), IdDict{Any,Any}()
     for (index, field_type) in changed
         bind!(bindings, fieldtype(general, index), field_type)
         # A wrapper such as Transpose declares no link between its elements and its parent's.
-        old = getfield(x, index)
-        if x isa AbstractArray && old isa AbstractArray && eltype(old) === eltype(x)
-            as_array = ancestor_named(general, Base.typename(AbstractArray))::DataType
-            bind!(bindings, as_array.parameters[1], eltype(field_type))
-        end
+        x isa AbstractArray && note_elements!(elements, typeof(getfield(x, index)), field_type)
+    end
+    if !isempty(elements)
+        as_array = ancestor_named(general, Base.typename(AbstractArray))::DataType
+        bind!(bindings, as_array.parameters[1], with_replaced(eltype(x), elements))
     end
     isempty(bindings) && return type
     parameters = map((name, old) -> get(bindings, name, old), general.parameters, type.parameters)

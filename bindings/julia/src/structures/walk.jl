@@ -11,12 +11,24 @@ mutable struct Node
     const parts::Vector{Any}
     # The node of each part, or nothing for a leaf.
     const children::Vector{Union{Node,Nothing}}
+    # What `rule_for` gave.
+    const rule::Any
     is_open::Bool
     # What stands for it after a move, or nothing if it stays.
     result::Any
 end
 
+function Node(@nospecialize(value), parent, position::Int, parts::Vector{Any}, @nospecialize(rule))
+    return Node(value, parent, position, parts, [], rule, true, nothing)
+end
+
 struct Walk
+    # It only holds the structure.
+    root::Node
+    # Where it is being moved, if it is. What has an Adapt rule is then left to that rule.
+    device::Union{AbstractDevice,Nothing}
+    # Whether such a rule has asked for the structure itself to be moved.
+    is_for_rule::Bool
     # Children before their parents.
     nodes::Vector{Node}
     # By address, since hashing an immutable value visits all of it. Passing such a value on may
@@ -32,11 +44,20 @@ end
 "Whether a value is on a device by itself, and not through its children."
 is_placed(@nospecialize(x)) = x isa DavitRNG || is_dense(x)
 
+"Whether plain bits hold an array all the same, as a `Fill` is one."
+function stands_for_array(@nospecialize(x))
+    x isa Union{AbstractArray,Number} && return is_dense(x)::Bool
+    for index in 1:nfields(x)
+        stands_for_array(getfield(x, index)) && return true
+    end
+    return false
+end
+
 function path_to(parent::Node, position::Int)
     steps = String[]
     # The outermost node only holds the structure.
     while parent.parent !== nothing
-        pushfirst!(steps, step_to(parent.value, position))
+        pushfirst!(steps, parent.rule isa Tuple ? "[$position]" : step_to(parent.value, position))
         parent, position = parent.parent, parent.position
     end
     length(steps) > 16 && splice!(steps, 9:length(steps)-8, [" … "])
@@ -47,7 +68,7 @@ path_to(node::Node) = path_to(node.parent, node.position)
 
 function reach!(walk::Walk, parent::Node, position::Int, depth::Int)
     value = parent.parts[position]
-    (isbits(value) || isleaf(value)::Bool) && return nothing
+    ((isbits(value) && !stands_for_array(value)) || isleaf(value)::Bool) && return nothing
     address = address_of(parent.parts, position)
     known = get(walk.seen, address, nothing)
     if known !== nothing
@@ -58,8 +79,13 @@ function reach!(walk::Walk, parent::Node, position::Int, depth::Int)
         throw(ArgumentError("the structure is nested more than $MAX_DEPTH deep, at \
                              $(path_to(parent, position))"))
     end
-    parts = is_placed(value) ? Any[] : children(value)::Vector{Any}
-    node = walk.seen[address] = Node(value, parent, position, parts, [], true, nothing)
+    is_whole = is_placed(value)
+    is_asked_for = walk.is_for_rule && parent === walk.root
+    rule = is_whole || is_asked_for ? nothing : rule_for(value, something(walk.device, CPUDevice()))
+    rule === :leaf && return nothing
+    is_whole |= rule === :adapt && walk.device !== nothing
+    parts = (is_whole ? Any[] : rule isa Tuple ? first(rule) : children(value))::Vector{Any}
+    node = walk.seen[address] = Node(value, parent, position, parts, rule)
     for child in eachindex(parts)
         push!(node.children, reach!(walk, node, child, depth + 1))
     end
@@ -68,9 +94,10 @@ function reach!(walk::Walk, parent::Node, position::Int, depth::Int)
     return node
 end
 
-function Walk(@nospecialize(x))
-    walk = Walk(Node[], Dict{Ptr{Cvoid},Node}())
-    reach!(walk, Node(nothing, nothing, 0, Any[x], [], true, nothing), 1, 1)
+function Walk(@nospecialize(x), device = nothing; is_for_rule::Bool = false)
+    root = Node(nothing, nothing, 0, Any[x], nothing)
+    walk = Walk(root, device, is_for_rule, Node[], Dict{Ptr{Cvoid},Node}())
+    push!(root.children, reach!(walk, root, 1, 1))
     return walk
 end
 

@@ -144,6 +144,7 @@ end
 "The one element of a temporary array."
 function take_value!(x::DavitArray{T}) where {T}
     value = Ref{T}()
+    is_on_gpu(x) && poll_until_done(x.handle)
     API.tensor_read(x.handle, value, stream_for(nothing, x.handle))
     release!(x.handle)
     return value[]
