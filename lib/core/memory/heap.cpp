@@ -117,7 +117,7 @@ Block *Heap::take_idle(Account &account, int64_t bytes) noexcept {
     return nullptr;
   }
   account.add_in_use(block->bytes);
-  block->is_repeat = account.working_set.note_allocation(block->bytes);
+  account.note_allocation(*block);
   return block;
 }
 
@@ -160,7 +160,7 @@ bool Heap::try_allocate(Allocation &block, Queue &queue) {
     account.pending -= block.bytes;
     if (block.address == nullptr) return;
     account.add_in_use(block.bytes);
-    block.is_repeat = account.working_set.note_allocation(block.bytes);
+    account.note_allocation(block);
   };
   if (!reserve()) {
     shrink_cache(account, 0);

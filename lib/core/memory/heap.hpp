@@ -89,6 +89,13 @@ private:
     Clock::time_point aged_at;
 
     bool is_ordered() const noexcept { return freeing == Freeing::stream_ordered; }
+    // The C library keeps smaller blocks of host memory itself, but maps these anew each time.
+    bool keeps_for_loops(int64_t bytes) const noexcept {
+      return freeing != Freeing::immediate || bytes >= int64_t{30} << 20;
+    }
+    void note_allocation(Allocation &block) noexcept {
+      block.is_repeat = keeps_for_loops(block.bytes) && working_set.note_allocation(block.bytes);
+    }
     // What may be kept unused whether or not a loop wants it.
     int64_t base_limit() const noexcept;
     int64_t kept_for_loops() const noexcept {

@@ -91,9 +91,12 @@ bool Heap::check() noexcept {
       is_needed = is_needed || account.needs_ageing();
     }
     if (!is_due) continue;
-    // Those only move to the deferred list: to free them would stall every thread's launches.
-    if (account.freeing == Freeing::blocking) shrink_cache(account);
-    if (!account.is_ordered()) continue;
+    if (!account.is_ordered()) {
+      // Pinned and managed blocks only move to the deferred list: to free them would stall every
+      // thread's launches.
+      shrink_cache(account);
+      continue;
+    }
     limit_pool(account);
     attempt("shrinking the pool", [&] { context_.engine().shrink_pool(); });
   }

@@ -8,7 +8,7 @@
 namespace davit {
 
 Heap::~Heap() {
-  if (context_.is_asynchronous()) stop_watching();
+  stop_watching();
   // Only what the driver would not take back is still here.
   BlockList abandoned = take_quarantined();
   for (Account &account : accounts_) {
@@ -29,12 +29,15 @@ void Heap::take_back(Allocation *block) noexcept {
     const ShortLock lock(this);
     account.in_use -= block->bytes;
     assert(account.in_use >= 0 && block->loans == 0);
-    int64_t room = account.cache_room();
-    if (account.freeing == Freeing::blocking) {
+    if (!account.is_ordered() && account.keeps_for_loops(block->bytes)) {
       account.working_set.note_release(block->bytes, block->is_repeat);
       needs_ageing = account.needs_ageing();
+    }
+    int64_t room = account.cache_room();
+    if (!account.chosen_cache_limit) {
       // It cannot be freed now in any case, so it may as well be found until it can.
-      if (!account.chosen_cache_limit) room = account.total_limit - account.in_use;
+      if (account.freeing == Freeing::blocking) room = account.total_limit - account.in_use;
+      if (!account.keeps_for_loops(block->bytes)) room = 0;
     }
     if (is_reusable && block->bytes <= room) {
       leaving = account.evict(room - block->bytes);

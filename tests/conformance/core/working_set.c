@@ -215,6 +215,23 @@ TEST_EACH_GPU(what_a_loop_kept_goes_back_once_it_has_ended) {
   assert_true(held(on->device, DAVIT_MEMORY_DEVICE) <= 256 * MIB);
 }
 
+TEST(large_host_blocks_are_kept_only_while_a_loop_goes_on) {
+  davit_device cpu = 0;
+  assert_ok(davit_device_find("cpu", &cpu));
+  const davit_stream stream = adopt_stream(cpu, NULL);
+  assert_ok(davit_memory_trim(cpu));
+  const int64_t before = held(cpu, DAVIT_MEMORY_HOST);
+  allocate_there(stream);
+  assert_int_equal(held(cpu, DAVIT_MEMORY_HOST), before);
+  for (int i = 0; i < 3; ++i) {
+    allocate_there(stream);
+    use_once(cpu, DAVIT_MEMORY_HOST, MIB);
+  }
+  assert_int_equal(held(cpu, DAVIT_MEMORY_HOST), before + TURN_BYTES);
+  for (int i = 0; i < 1000 && held(cpu, DAVIT_MEMORY_HOST) > before; ++i) sleep_briefly();
+  assert_int_equal(held(cpu, DAVIT_MEMORY_HOST), before);
+}
+
 static bool can_neighbour_allocate(davit_device device, int64_t bytes) {
   void *address = NULL;
   foreign_enter(device);
