@@ -263,6 +263,16 @@ def test_the_last_turn_of_a_loop_is_out_of_range(on):
         on(text, x=np.arange(5), n=6)
 
 
+def test_a_large_gather_of_rows_checks_each_row(on):
+    table = np.arange(3 * 1024).astype("uint8").reshape(3, 1024)
+    rows = (np.arange(4096) % 6 - 3).reshape(-1, 1)
+    given = {"table": table, "rows": rows, "shape": (4096, 1024)}
+    assert on("table[rows, index(1)]", **given).tobytes() == table[rows[:, 0]].tobytes()
+    rows[-1] = 3
+    with pytest.raises(davit.OutOfRangeError, match="3"):
+        on("table[rows, index(1)]", **given)
+
+
 def test_a_shard_moves_index_out_of_range(on):
     with pytest.raises(davit.OutOfRangeError):
         on("x[index(0)]", x=np.arange(5), shape=(5,), shard=((9,), (1,)))

@@ -52,7 +52,7 @@ void Execution::allocate() {
   if (plan_->workspace_bytes > 0)
     workspace_ = submission_.allocate(memory_of(context_), plan_->workspace_bytes);
   if (!plan_->program->sites.empty() && context_.is_asynchronous()) {
-    fault_block_ = submission_.allocate(DAVIT_MEMORY_PINNED, sizeof(PassFault));
+    fault_block_ = submission_.allocate(DAVIT_MEMORY_PINNED, 2 * sizeof(PassFault));
     fault_block_->wait_on_host(Access::write);
     new (fault_block_->address) PassFault{};
   }
@@ -145,12 +145,20 @@ void Execution::run_steps(std::span<const numeric::StreamId> streams) {
     arguments.starts = {starts.data(), prepared.starts.size()};
     arguments.numbers = numbers;
     arguments.streams = {own_streams.data(), step.streams.size()};
+    if (prepared.early_checks) {
+      prepared.early_checks->run(engine, arguments, submission_.queue());
+      checked_ = submission_.queue().record(false);
+      ++arguments.fault;
+    }
     prepared.pass->run(engine, arguments, submission_.queue());
   }
 }
 
 void Execution::require_no_fault() {
-  if (fault_block_) submission_.queue().synchronize();
+  if (checked_)
+    checked_->wait();
+  else if (fault_block_)
+    submission_.queue().synchronize();
   const PassFault fault =
       fault_block_ ? *static_cast<const PassFault *>(fault_block_->address) : own_fault_;
   if (fault.site == 0) return;

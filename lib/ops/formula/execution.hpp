@@ -48,8 +48,10 @@ private:
   // What the passes write: for each result its out, a temporary in its place, or a new tensor.
   std::pmr::vector<Ref<Tensor>> targets_;
   Ref<Block> workspace_;
-  // A GPU reports into pinned memory.
+  // A GPU reports into pinned memory. After early checks it has a second place, which is never
+  // read.
   Ref<Block> fault_block_;
+  Ref<Marker> checked_;
   PassFault own_fault_{};
   // Last, as the blocks must outlive it.
   Submission submission_;

@@ -5,6 +5,7 @@ davit_sources += files(
   'choices.cpp',
   'conversions.cpp',
   'draws.cpp',
+  'early_checks.cpp',
   'evaluate.cpp',
   'execution.cpp',
   'expression_parser.cpp',

@@ -15,6 +15,8 @@ struct KnownPass final : Counted {
 constinit Cache<KnownPass, 4096, size_t{32} << 20U> passes;
 constinit std::atomic<uint64_t> next_id{1};
 
+} // namespace
+
 std::shared_ptr<const Pass> shared(Pass &&pass) {
   uint64_t hash = 0;
   for (const auto &[role, scalar] : pass.operands)
@@ -28,8 +30,9 @@ std::shared_ptr<const Pass> shared(Pass &&pass) {
     }
   Ref<KnownPass> known = passes.find(hash, [&](const KnownPass &entry) {
     const Pass &other = *entry.pass;
-    return other.operands == pass.operands && other.body == pass.body &&
-           other.reductions == pass.reductions && other.finish == pass.finish;
+    return other.operands == pass.operands && other.number_count == pass.number_count &&
+           other.body == pass.body && other.reductions == pass.reductions &&
+           other.finish == pass.finish;
   });
   if (known) return known->pass;
   known = make<KnownPass>();
@@ -38,6 +41,8 @@ std::shared_ptr<const Pass> shared(Pass &&pass) {
   passes.add(hash, known, bytes_in(*known->pass));
   return known->pass;
 }
+
+namespace {
 
 bool can_be_uniform(Op op) {
   return op != Op::counter && op != Op::load && op != Op::store && op != Op::check &&

@@ -7,8 +7,10 @@ namespace davit::formula {
 
 class Lowering;
 
-// Adds the pass's checks to the program, whose draws must be in place. A recent pass that is equal
-// is used again, so that back ends know it by its id.
+// A recent pass that is equal, so that back ends know it by its id, or else this one with a new id.
+std::shared_ptr<const Pass> shared(Pass &&pass);
+
+// Adds the pass's checks to the program, whose draws must be in place.
 Step write_pass(const Lowering &lowering, const Schedule &schedule, JobId job,
                 HostProgramWriter &host, Program &program);
 

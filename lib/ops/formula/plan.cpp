@@ -1,5 +1,6 @@
 #include "ops/formula/plan.hpp"
 
+#include "ops/formula/early_checks.hpp"
 #include "ops/formula/iteration.hpp"
 
 namespace davit::formula {
@@ -51,8 +52,16 @@ public:
     for (const Step &step : program_.steps) {
       PreparedStep &prepared = plan_.steps.emplace_back();
       if (!step.pass) continue;
-      prepared.pass = context_.engine().prepare(step.pass, layout_of(step, prepared.starts));
-      scratch_bytes = std::max(scratch_bytes, prepared.pass->scratch_bytes());
+      const PassLayout layout = layout_of(step, prepared.starts);
+      const auto prepare = [&](const std::shared_ptr<const Pass> &pass, const PassLayout &over) {
+        std::unique_ptr<PreparedPass> ready = context_.engine().prepare(pass, over);
+        scratch_bytes = std::max(scratch_bytes, ready->scratch_bytes());
+        return ready;
+      };
+      prepared.pass = prepare(step.pass, layout);
+      if (context_.is_asynchronous() && program_.steps.size() == 1)
+        if (const std::optional<EarlyChecks> early = early_checks(*step.pass, layout))
+          prepared.early_checks = prepare(early->pass, early->layout);
     }
     plan_.workspace_bytes = grown(plan_.scratch_offset, scratch_bytes);
   }

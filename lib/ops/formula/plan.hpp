@@ -19,6 +19,8 @@ struct PreparedStep {
   // Null for a Repeat.
   std::unique_ptr<PreparedPass> pass;
   std::vector<Start> starts;
+  // Only in a plan of one step, and then not always: see early_checks.hpp.
+  std::unique_ptr<PreparedPass> early_checks;
 };
 
 struct Plan final : Counted, Instance {
