@@ -180,7 +180,8 @@ def gamma(at, a, scale):
         g, rejected = trial(a, at.z, at.bits)
         return g * scale, rejected | (a < 1)
     g, rejected = trial(a, at.normal(0), at.w(2))
-    return g * exp(-expo(signed(at.w(3))) * boost(a)) * scale, rejected
+    root = exp(-expo(signed(at.w(3))) * (boost(a) * 0.5))
+    return (g * root) * (scale * root), rejected
 
 
 def chisquare(at, df):

@@ -176,6 +176,12 @@ def test_tiny_shapes_give_their_share_of_tiny_values(dtype):
         assert_tiny_shares(column, 1000 / special.beta(1e-3, 2e-3))
 
 
+def test_a_large_scale_brings_back_what_a_tiny_shape_makes_small():
+    values = draw(rng_for("scale"), Case("gamma", (1e-3, 1e30), "float32"), BATCH)
+    below = special.gammainc(1e-3, 1e-36 / 1e30)
+    assert fit.share(np.count_nonzero(values < 1e-36), BATCH, below) > fit.UNLIKELY
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize(
     "alpha", [[1e-3] * 3, [0.2, 0.01, 0.9], [1, 2.5, 40], [0.5, 3000]], ids=str

@@ -61,10 +61,11 @@ struct Gamma {
   }
 
   DAVIT_NUMERIC Trial<N> attempt(const typename N::Bits *word) const {
-    Trial<N> trial = shape.trial(word);
-    if (N::any(shape.boost > 0))
-      trial.value = trial.value * exp(-shape.exponential(word) * shape.boost);
-    return {trial.value * scale, trial.is_rejected};
+    const Trial<N> trial = shape.trial(word);
+    // The factor's root, since the whole might underflow where a large scale would bring it back.
+    N root = 1;
+    if (N::any(shape.boost > 0)) root = exp(-shape.exponential(word) * (shape.boost * 0.5));
+    return {(trial.value * root) * (scale * root), trial.is_rejected};
   }
 };
 

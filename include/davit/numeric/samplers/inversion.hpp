@@ -9,7 +9,7 @@ namespace davit::numeric::samplers {
 /// Gives Sampler::at(y) for a signed fraction y. One word would leave the tails coarse and end them
 /// early, so a y near zero is rejected, and the next attempt draws from that stretch alone.
 template <class N, class Sampler>
-struct Inversion {
+struct Inversion { // NOLINT(bugprone-crtp-*)
   static constexpr FirstReads first_reads{false, true};
   static constexpr int words = two_fine_words<N>;
   static constexpr double tail = 0x1p-16;
@@ -55,6 +55,7 @@ struct Located : Inversion<N, Sampler> {
   N location;
   N scale;
 
+  // NOLINTNEXTLINE(bugprone-crtp-*): the samplers inherit it, with its access.
   DAVIT_NUMERIC explicit Located(const N *given) : location(given[0]), scale(given[1]) {}
   DAVIT_NUMERIC N at(N y) const { return fma(Sampler::standard(y), scale, location); }
 };

@@ -97,7 +97,7 @@ struct Parameters {
     static constexpr int count = sizeof(Listed{__VA_ARGS__}) / sizeof(Parameter); \
   };                                                                              \
   }
-DAVIT_SAMPLERS(DAVIT_ROW)
+DAVIT_SAMPLERS(DAVIT_ROW) // NOLINT(bugprone-sizeof-expression)
 #undef DAVIT_ROW
 
 } // namespace davit::numeric::samplers
