@@ -110,7 +110,7 @@ public:
   virtual void draw(const DrawPlan &plan, Queue &queue) = 0;
   // May compile, and then blocks. Queues nothing.
   virtual std::unique_ptr<PreparedPass> prepare(const std::shared_ptr<const Pass> &pass,
-                                                const PassLayout &layout);
+                                                const PassLayout &layout) = 0;
 };
 
 // Where the driver says that an address or a raw context belongs.

@@ -9,11 +9,6 @@
 
 namespace davit {
 
-std::unique_ptr<PreparedPass> Engine::prepare(const std::shared_ptr<const Pass> & /*pass*/,
-                                              const PassLayout & /*layout*/) {
-  fail(DAVIT_ERROR_UNSUPPORTED, "this device runs no formulas");
-}
-
 Device::Device(Backend &backend, int index)
     : backend(backend), index(index),
       id(backend.is_gpu() ? text(backend.name(), ":", index) : backend.name()),

@@ -139,12 +139,10 @@ enum class Op : uint8_t {
   sample,
 
   // The u64 that a random order of 0 to c has at b, as numeric::permuted gives it. Its key is that
-  // of
-  // element a of PassArguments::streams[immediate]. a and c are uniform, and c is below 2^63.
+  // of element a of PassArguments::streams[immediate]. a and c are uniform, and c is below 2^63.
   permute,
   // A u32 found by bisection: how many are at most the u64 c, among the u32 b rising neighbours
-  // that
-  // start at the i64 offset a from this element of the gathered u64 operands[slot].
+  // that start at the i64 offset a from this element of the gathered u64 operands[slot].
   search,
 
   // Repeats what lies before its end_loop a times, where a is a uniform i64 that may be 0 or less.
@@ -197,9 +195,8 @@ enum class Reducer : uint8_t {
   // The same rounded to odd, so that converting it to a narrower float acts as the one rounding.
   exact_sum_to_odd,
   // Of f64: writes the exact sum to operands[operand] as core/layout/exact_sum.hpp lays it out.
-  // That
-  // operand's elements are i64, and each "element" is the first of partial_sum_words with no gaps.
-  // It gives no value.
+  // That operand's elements are i64, and each "element" is the first of partial_sum_words with no
+  // gaps. It gives no value.
   partial_sum,
   // Of any type but boolean, as Op::minimum and Op::maximum.
   minimum,
