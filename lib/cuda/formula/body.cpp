@@ -3,6 +3,7 @@
 // computed once, with no analysis beyond that.
 #include "cuda/formula/body.hpp"
 
+#include "cuda/formula/draws.hpp"
 #include "cuda/formula/samples.hpp"
 #include "cuda/formula/scalars.hpp"
 
@@ -128,9 +129,7 @@ private:
 
   void write_store(const Instruction &instruction) {
     const Scalar scalar = kernel_.pass.operands[instruction.slot].scalar;
-    const Regs raw = each_lane({input(instruction, 0)},
-                               [&](const Regs &own) { return encode(out_, scalar, own[0]); });
-    for (const Run &run : runs_) store(kernel_, run, instruction.slot, part(raw, run));
+    store(kernel_, runs_, instruction.slot, encode_all(out_, scalar, input(instruction, 0)));
   }
 
   void check(const Instruction &instruction) {
@@ -160,37 +159,9 @@ private:
     return write_samples(kernel_, runs_, instruction, inputs);
   }
 
-  // From the stream whose parameters start at `word`.
   Regs draw(const Instruction &instruction, int word) {
-    return each_run([&](const Run &run) { return draw(instruction, word, run); });
-  }
-
-  Regs draw(const Instruction &instruction, int word, const Run &run) {
-    const Width width = width_of(instruction.type);
-    const Regs counters = starts_of(kernel_, run, instruction.slot, input(instruction, 0)[0]);
-    const auto place_of = [&](int lane) {
-      return Regs{counters[lane], out_.parameter(b64, word), out_.parameter(b64, word + 1)};
-    };
-    const std::string name =
-        text(instruction.op == Op::draw_normal ? "normal_" : "bits_", name_of(instruction.type));
-    const int per_block = width == b64 ? 2 : 4;
-    const bool by_blocks =
-        lanes_ >= per_block && kernel_.layout.steps[instruction.slot] == Step::vector;
-    Regs drawn;
-    while (std::ssize(drawn) < lanes_) {
-      Regs inputs = place_of(static_cast<int>(drawn.size()));
-      for (int key = 0; by_blocks && key < 2 * numeric::philox_rounds; ++key)
-        inputs.push_back(out_.parameter(b32, word + 2, key));
-      const Regs some = out_.splice(name + (by_blocks ? "_block" : "_one"), inputs,
-                                    std::vector(by_blocks ? per_block : 1, width));
-      drawn.insert(drawn.end(), some.begin(), some.end());
-    }
-    for (int lane = 0; instruction.op == Op::draw_integer && lane < lanes_; ++lane) {
-      Regs inputs = place_of(lane);
-      inputs.insert(inputs.end(), {drawn[lane], part(input(instruction, 1), run)[lane]});
-      drawn[lane] = out_.call(width, text("integer_", name_of(instruction.type)), inputs);
-    }
-    return drawn;
+    const Regs spans = instruction.op == Op::draw_integer ? input(instruction, 1) : Regs();
+    return write_draws(kernel_, runs_, instruction, {word, input(instruction, 0)[0], spans});
   }
 
   Regs permute(const Instruction &instruction) {

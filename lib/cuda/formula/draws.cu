@@ -1,7 +1,7 @@
 // Snippets for draws. Each takes the element's index in the stream, the seed and the sequence.
 //
-// "one" gives that element. "block" gives as many from there on as one Philox block holds, and also
-// takes the 20 round keys, which as a kernel's parameters cost no instructions.
+// "one" gives that element. "block" gives all of its Philox block, and also takes the 20 round
+// keys. "across" takes those values, and gives as many from the element itself on.
 #include "cuda/formula/snippet.cuh"
 
 #include <davit/numeric/discrete.hpp>
@@ -81,14 +81,16 @@ __device__ __noinline__ Words<Word> draw_across(Words<Word> own, u64 element, St
 
 __device__ __forceinline__ StreamId given_stream() { return {input<u64, 1>(), input<u64, 2>()}; }
 
-template <class Kind, class Word = typename Kind::Word>
-__device__ __forceinline__ void draw_block() {
-  const auto element = input<u64, 0>();
-  const StreamId stream = given_stream();
-  const auto keys = given_keys();
-  Words<Word> values = block_of<Kind>(element, stream.sequence, keys);
-  if (static_cast<u32>(element) % Words<Word>::count != 0)
-    values = draw_across<Kind>(values, element, stream);
+template <class Word>
+__device__ __forceinline__ Words<Word> given_words() {
+  if constexpr (sizeof(Word) == 4)
+    return {{input<Word, 3>(), input<Word, 4>(), input<Word, 5>(), input<Word, 6>()}};
+  else
+    return {{input<Word, 3>(), input<Word, 4>()}};
+}
+
+template <class Word>
+__device__ __forceinline__ void give(const Words<Word> &values) {
   output<0>(values.word[0]);
   output<1>(values.word[1]);
   if constexpr (sizeof(Word) == 4) {
@@ -99,7 +101,12 @@ __device__ __forceinline__ void draw_block() {
 
 #define DAVIT_DRAW(name, Kind)                                                              \
   DAVIT_SNIPPET(name##_one) { output<0>(draw_one<Kind>(input<u64, 0>(), given_stream())); } \
-  DAVIT_SNIPPET(name##_block) { draw_block<Kind>(); }
+  DAVIT_SNIPPET(name##_block) {                                                             \
+    give(block_of<Kind>(input<u64, 0>(), input<u64, 2>(), given_keys()));                   \
+  }                                                                                         \
+  DAVIT_SNIPPET(name##_across) {                                                            \
+    give(draw_across<Kind>(given_words<Kind::Word>(), input<u64, 0>(), given_stream()));    \
+  }
 DAVIT_DRAW(bits_u32, RawBits<u32>)
 DAVIT_DRAW(bits_u64, RawBits<u64>)
 DAVIT_DRAW(normal_f32, RawNormal<numeric::Math32>)

@@ -5,7 +5,6 @@
 #include "cuda/formula/geometry.hpp"
 
 #include "core/base/error.hpp"
-#include "cuda/formula/tuning.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -87,8 +86,7 @@ void Geometry::plan_mapping(const Pass &pass, const PassLayout &layout, int mult
   // Enough blocks are left that all multiprocessors end at about the same time.
   const uint64_t turns =
       has_draw(pass) && !has_loop(pass)
-          ? std::clamp<uint64_t>(stretches / (tuned("BLOCKS", 32) * multiprocessors), 1,
-                                 tuned("TURNS", 16))
+          ? std::clamp<uint64_t>(stretches / (uint64_t{32} * multiprocessors), 1, 4)
           : 1;
   blocks = checked_blocks(pieces_of(stretches, turns));
   words[Parameters::turn_runs] = blocks * block_runs;
@@ -106,8 +104,8 @@ void Geometry::plan_reduction(const Pass &pass, const PassLayout &layout, int mu
   const bool is_along_rows = layout.axes[0].is_reduced;
   if (is_along_rows) {
     const uint64_t to_be_busy = std::min(busy_warps * warp_threads / results, turns_alone);
-    members = std::bit_floor(std::clamp<uint64_t>(
-        std::max(turns_alone / tuned("MEMBER_TURNS", 2), to_be_busy), 1, warp_threads));
+    members = std::bit_floor(
+        std::clamp<uint64_t>(std::max(turns_alone / 2, to_be_busy), 1, warp_threads));
   }
   const uint64_t warp_results = warp_threads / members;
   const uint64_t result_warps = pieces_of(results, warp_results);
@@ -119,7 +117,7 @@ void Geometry::plan_reduction(const Pass &pass, const PassLayout &layout, int mu
   if (result_warps < busy_warps / 2 && turns > (is_slow ? 1 : 8)) {
     // More and shorter warps end more evenly, but only sums are finished without reading each
     // share.
-    const uint64_t waves = std::ranges::all_of(pass.reductions, is_sum) ? tuned("WAVES", 6) : 1;
+    const uint64_t waves = std::ranges::all_of(pass.reductions, is_sum) ? 6 : 1;
     const uint64_t first_wave = std::min(busy_warps / result_warps, is_slow ? turns : turns / 2);
     splits =
         std::clamp(is_slow ? turns : turns / 16, first_wave, waves * busy_warps / result_warps);
@@ -148,8 +146,7 @@ void Geometry::plan_scratch(const Pass &pass) {
   const uint64_t results = words[Parameters::result_count];
   const uint64_t splits = words[Parameters::splits];
   // Additions to one address take turns, so many warps get several copies of a record.
-  const uint64_t copies =
-      std::bit_floor(std::clamp<uint64_t>(splits / 256, 1, tuned("COPIES", 16)));
+  const uint64_t copies = std::bit_floor(std::clamp<uint64_t>(splits / 256, 1, 16));
   words[Parameters::record_copies] = copies;
   finishing_blocks = checked_blocks(pieces_of(results, block_warps));
   for (const bool for_sums : {true, false}) {

@@ -2,8 +2,8 @@
 #include "cuda/formula/layout_class.hpp"
 
 #include "core/layout/layout.hpp"
+#include "cuda/formula/samples.hpp"
 #include "cuda/formula/scalars.hpp"
-#include "cuda/formula/tuning.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -12,6 +12,7 @@ namespace davit::cuda::formula {
 namespace {
 
 constexpr int vector_bytes = 16;
+constexpr int most_runs = 8;
 constexpr int most_tile_bytes = 40 << 10;
 
 bool is_draw(const Instruction &instruction) {
@@ -20,18 +21,33 @@ bool is_draw(const Instruction &instruction) {
 
 bool is_in_memory(const PassOperand &operand) { return operand.role != OperandRole::counter; }
 
+// What an instruction adds to a kernel's text for each element.
+int64_t lines_of(const Instruction &instruction) {
+  constexpr int draw_lines = 40;
+  if (instruction.is_uniform) return 0;
+  if (instruction.op == Op::sample) return draw_lines + first_attempt_lines(instruction);
+  if (is_draw(instruction)) return draw_lines;
+  const std::string snippet = snippet_for(instruction);
+  return snippet.empty() ? 1 : snippet_lines(snippet);
+}
+
+// A search, or a sampler with no attempt 0, loops for one lane at a time. More lanes only slow it.
+bool lanes_take_turns(const Instruction &instruction) {
+  if (instruction.op != Op::sample) return instruction.op == Op::search;
+  return !SampleCode::from(instruction.immediate).traits().has_first_attempt();
+}
+
 // The driver's compiler takes about 40 us for each line, so a long body is repeated less.
 int most_elements_at_once(const Pass &pass) {
   int64_t lines = 0;
-  for (const Instruction &instruction : pass.body) {
-    if (instruction.is_uniform) continue;
-    const std::string snippet = snippet_for(instruction);
-    lines += is_draw(instruction) ? 40 : snippet.empty() ? 1 : snippet_lines(snippet);
-  }
+  for (const Instruction &instruction : pass.body) lines += lines_of(instruction);
+  const bool draws = has_draw(pass);
   if (lines > 2000) return 1;
-  if (lines > 400) return has_draw(pass) ? 4 : 2;
-  if (lines > tuned("HEAVY", 120) || has_loop(pass)) return 4;
-  return lines > 30 ? 8 : 16;
+  if (lines > 400) return draws ? 4 : 2;
+  if (lines > (draws ? 200 : 120) || has_loop(pass) ||
+      std::ranges::any_of(pass.body, lanes_take_turns))
+    return 4;
+  return lines > (draws && pass.reductions.empty() ? 100 : 30) ? 8 : 16;
 }
 
 bool needs_64_bits(const Pass &pass, const PassLayout &layout) {
@@ -74,7 +90,7 @@ int lanes_for(const Pass &pass, const PassLayout &layout, int most) {
   }
   // One Philox block serves four elements.
   if (has_draw(pass)) return std::min(widest == 1 || widest == 2 ? 8 : 4, most);
-  int lanes = std::min({widest == 0 ? 1 : vector_bytes / widest, most, tuned("LANES", 16)});
+  int lanes = std::min(widest == 0 ? 1 : vector_bytes / widest, most);
   const auto fits = [&] {
     return (layout.axes.size() == 1 || row.extent % lanes == 0) &&
            std::ranges::all_of(dense,
@@ -119,17 +135,16 @@ void choose_tiles(const Pass &pass, const PassLayout &layout, LayoutClass &chose
 
 // Enough that a thread has this many bytes on their way from memory at once.
 int runs_for(const Pass &pass, const LayoutClass &chosen, int most) {
-  const int wanted = pass.reductions.empty() ? tuned("MAP_BYTES", 32) : tuned("REDUCE_BYTES", 64);
+  const int wanted = pass.reductions.empty() ? 32 : 64;
   int bytes = 0;
   for (size_t operand = 0; operand < pass.operands.size(); ++operand) {
     const PassOperand &traits = pass.operands[operand];
     const bool is_read = traits.role == OperandRole::read || traits.role == OperandRole::gathered;
     if (is_read && chosen.steps[operand] != Step::none) bytes += bytes_of(traits.scalar);
   }
-  if (bytes == 0) most = std::min(most, tuned("DRAW_ELEMENTS", 4));
   const auto elements =
       static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted / std::max(bytes, 1))));
-  int runs = std::clamp(std::min(elements, most) / chosen.lanes, 1, tuned("RUNS", 8));
+  int runs = std::clamp(std::min(elements, most) / chosen.lanes, 1, most_runs);
   if (chosen.tile_side != 0)
     runs = std::min(runs, chosen.tile_side * chosen.tile_side / (mapping_threads * chosen.lanes));
   return runs;

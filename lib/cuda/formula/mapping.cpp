@@ -21,6 +21,10 @@ void write_plain(const Kernel &kernel) {
   const std::string head = has_draw(kernel.pass) ? kernel.out.place_loop() : "";
   std::vector<Run> runs;
   for (int run = 0; run < kernel.layout.runs; ++run) {
+    if (run > 0 && kernel.layout.rank() == 1 && kernel.layout.has_short_runs) {
+      runs.push_back(run_beyond(kernel, runs.back(), mapping_threads * kernel.layout.lanes));
+      continue;
+    }
     const Reg position = kernel.index("add", first, run * mapping_threads);
     Regs coordinates;
     kernel.place(position, false, coordinates);

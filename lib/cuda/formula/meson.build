@@ -1,6 +1,7 @@
 cuda_sources += files(
   'accumulator.cpp',
   'body.cpp',
+  'draws.cpp',
   'geometry.cpp',
   'kernels.cpp',
   'layout_class.cpp',

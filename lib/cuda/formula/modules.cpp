@@ -2,10 +2,8 @@
 
 #include "cuda/device.hpp"
 #include "cuda/formula/kernels.hpp"
-#include "cuda/formula/tuning.hpp"
 
 #include <array>
-#include <cstdio>
 
 namespace davit::cuda::formula {
 
@@ -13,12 +11,6 @@ void Module::load(const Pass &pass, const CudaDevice &device) {
   const davit_device_info &info = device.properties();
   const std::string ptx =
       module_text(pass, layout, (10 * info.capability_major) + info.capability_minor);
-  if (const char *path = std::getenv("TUNE_DUMP")) { // TUNE
-    static std::atomic<int> n;
-    FILE *f = fopen(text(path, "/", n++, ".ptx").c_str(), "w");
-    fputs(ptx.c_str(), f);
-    fclose(f);
-  }
   std::string errors(1024, '\0');
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void *, options.size()> values{errors.data(), reinterpret_cast<void *>(errors.size())};

@@ -70,11 +70,18 @@ Reg pack(Writer &out, std::span<const Reg> raw, int element_bytes) {
                      half * element_bytes == 2 ? "0x5410" : "0x0040");
 }
 
+// Rare code asks this anew, since the driver's compiler would not move the comparison into it.
+Reg is_in_row(const Kernel &kernel, const Run &run, int lane) {
+  return kernel.out.compute(predicate, kernel.layout.is_wide ? "setp.gt.s64" : "setp.gt.s32",
+                            run.left, run.distance + lane);
+}
+
 // Reads what there is of a run that may be short.
-void load_short(Writer &out, int bytes, const Run &run, const Reg &address, const Regs &raw) {
+void load_short(const Kernel &kernel, int bytes, const Run &run, const Reg &address,
+                const Regs &raw) {
   for (int lane = 0; lane + 1 < run.lanes(); ++lane)
-    out.line("@", run.is_live[lane], " ld.global", access_type(bytes), " ", raw[lane], ", [",
-             address, "+", lane * bytes, "]");
+    kernel.out.line("@", is_in_row(kernel, run, lane), " ld.global", access_type(bytes), " ",
+                    raw[lane], ", [", address, "+", lane * bytes, "]");
 }
 
 // Writes `body` so that it runs only if one of the runs is short. A branch, since even a load that
@@ -82,15 +89,15 @@ void load_short(Writer &out, int bytes, const Run &run, const Reg &address, cons
 void if_any_short(const Kernel &kernel, std::span<const Run> runs, const auto &body) {
   if (!kernel.layout.has_short_runs) return;
   Writer &out = kernel.out;
+  // In a single row the last run is furthest on, so if that is whole, all are.
+  if (kernel.layout.rank() == 1)
+    return out.only_if(out.compute(predicate, "not.pred", runs.back().is_live.back()), body);
   Reg any;
   for (const Run &run : runs) {
     const Reg is_short = out.compute(predicate, "xor.pred", run.is_live[0], run.is_live.back());
     any = any.empty() ? is_short : out.compute(predicate, "or.pred", any, is_short);
   }
-  const std::string done = out.fresh_label();
-  out.line("@!", any, " bra ", done);
-  body();
-  out.place(done);
+  out.only_if(any, body);
 }
 
 Regs load_each(Writer &out, Scalar scalar, const Run &run, const Regs &addresses) {
@@ -115,6 +122,14 @@ Regs load_from_tile(const Kernel &kernel, const Run &run, Scalar scalar, const R
 
 int unit_of(const PassOperand &operand) {
   return operand.role == OperandRole::counter ? 1 : bytes_of(operand.scalar);
+}
+
+Reg moved_along(const Kernel &kernel, int operand, const Reg &start, int64_t elements) {
+  const Step step = kernel.layout.steps[operand];
+  const int64_t units = elements * unit_of(kernel.pass.operands[operand]);
+  if (units == 0 || step == Step::none) return start;
+  if (step == Step::vector) return kernel.out.compute(b64, "add.s64", start, units);
+  return kernel.scaled(kernel.index_parameter(kernel.parameters.stride(operand, 0)), units, start);
 }
 
 } // namespace
@@ -144,11 +159,14 @@ Run make_run(const Kernel &kernel, Regs coordinates, const Reg &is_live) {
   const Reg to_end =
       kernel.index("sub", kernel.index_parameter(Parameters::row_extent), run.coordinates[0]);
   // In a single row, a run that is not live starts past the end.
-  const Reg left =
+  run.left =
       layout.rank() == 1 ? to_end : kernel.out.select(kernel.index_width(), is_live, to_end, "0");
-  for (int lane = layout.rank() == 1 ? 0 : 1; lane < layout.lanes; ++lane)
-    run.is_live[lane] =
-        kernel.out.compute(predicate, layout.is_wide ? "setp.gt.s64" : "setp.gt.s32", left, lane);
+  return run_beyond(kernel, std::move(run), 0);
+}
+
+Run run_beyond(const Kernel &kernel, Run run, int distance) {
+  run.distance += distance;
+  for (int lane = 0; lane < run.lanes(); ++lane) run.is_live[lane] = is_in_row(kernel, run, lane);
   return run;
 }
 
@@ -172,15 +190,15 @@ Reg start_of(const Kernel &kernel, const Regs &coordinates, int operand, const R
                         : kernel.scaled(offset, unit_of(kernel.pass.operands[operand]), start);
 }
 
+Reg start_of(const Kernel &kernel, const Run &run, int operand, const Reg &added) {
+  return moved_along(kernel, operand, start_of(kernel, run.coordinates, operand, added),
+                     run.distance);
+}
+
 Regs starts_of(const Kernel &kernel, const Run &run, int operand, const Reg &added) {
-  Regs starts(run.lanes(), start_of(kernel, run.coordinates, operand, added));
-  const Step step = kernel.layout.steps[operand];
-  const int unit = unit_of(kernel.pass.operands[operand]);
-  for (int lane = 1; lane < run.lanes() && step != Step::none; ++lane)
-    starts[lane] = step == Step::vector
-                       ? kernel.out.compute(b64, "add.s64", starts[0], lane * unit)
-                       : kernel.scaled(kernel.index_parameter(kernel.parameters.stride(operand, 0)),
-                                       int64_t{lane} * unit, starts[0]);
+  Regs starts(run.lanes(), start_of(kernel, run, operand, added));
+  for (int lane = 1; lane < run.lanes(); ++lane)
+    starts[lane] = moved_along(kernel, operand, starts[0], lane);
   return starts;
 }
 
@@ -207,7 +225,7 @@ std::vector<Regs> load_all(const Kernel &kernel, const std::vector<Run> &runs,
     const Scalar scalar = kernel.pass.operands[operand].scalar;
     for (const Run &run : runs) {
       if (is_vector(kernel, run, operand)) {
-        const Reg address = start_of(kernel, run.coordinates, operand);
+        const Reg address = start_of(kernel, run, operand);
         vectors.push_back({operand, &run, address, load_whole(out, scalar, run, address), {}});
         continue;
       }
@@ -224,7 +242,7 @@ std::vector<Regs> load_all(const Kernel &kernel, const std::vector<Run> &runs,
   if (!vectors.empty())
     if_any_short(kernel, runs, [&] {
       for (const Vector &vector : vectors)
-        load_short(out, vector.packed.element_bytes, *vector.run, vector.address, vector.raw);
+        load_short(kernel, vector.packed.element_bytes, *vector.run, vector.address, vector.raw);
     });
   return all;
 }
@@ -237,9 +255,10 @@ Regs gather(const Kernel &kernel, const Run &run, int operand, const Regs &offse
   };
   const bool is_one_offset = std::ranges::count(offsets, offsets[0]) == run.lanes();
   if (is_one_offset && is_vector(kernel, run, operand)) {
-    const Reg address = moved(start_of(kernel, run.coordinates, operand), offsets[0]);
+    const Reg address = moved(start_of(kernel, run, operand), offsets[0]);
     Regs raw = unpack(out, load_whole(out, scalar, run, address));
-    if_any_short(kernel, {&run, 1}, [&] { load_short(out, bytes_of(scalar), run, address, raw); });
+    if_any_short(kernel, {&run, 1},
+                 [&] { load_short(kernel, bytes_of(scalar), run, address, raw); });
     return raw;
   }
   const Regs starts = starts_of(kernel, run, operand);
@@ -251,29 +270,32 @@ Regs gather(const Kernel &kernel, const Run &run, int operand, const Regs &offse
   return load_each(out, scalar, run, addresses);
 }
 
-void store(const Kernel &kernel, const Run &run, int operand, const Regs &raw) {
+void store(const Kernel &kernel, const std::vector<Run> &runs, int operand, const Regs &raw) {
   Writer &out = kernel.out;
   const Scalar scalar = kernel.pass.operands[operand].scalar;
   const int bytes = bytes_of(scalar);
-  const auto store_lane = [&](int lane, const Reg &address, int offset) {
-    out.line("@", run.is_live[lane], " st.global", access_type(bytes), " [", address, "+", offset,
-             "], ", raw[lane]);
+  const int lanes = runs[0].lanes();
+  const auto store_lanes = [&](int count) {
+    for (int run = 0; run < std::ssize(runs); ++run) {
+      const Regs addresses = starts_of(kernel, runs[run], operand);
+      for (int lane = 0; lane < count; ++lane)
+        out.line("@", count < lanes ? is_in_row(kernel, runs[run], lane) : runs[run].is_live[lane],
+                 " st.global", access_type(bytes), " [", addresses[lane], "], ",
+                 raw[(run * lanes) + lane]);
+    }
   };
-  if (!is_vector(kernel, run, operand)) {
-    const Regs addresses = starts_of(kernel, run, operand);
-    for (int lane = 0; lane < run.lanes(); ++lane) store_lane(lane, addresses[lane], 0);
-    return;
+  if (!is_vector(kernel, runs[0], operand)) return store_lanes(lanes);
+  for (int run = 0; run < std::ssize(runs); ++run) {
+    Packed packed(scalar, lanes);
+    for (int lane = 0; lane < lanes; lane += packed.per_word())
+      packed.words.push_back(
+          pack(out, std::span(raw).subspan((run * lanes) + lane, packed.per_word()), bytes));
+    packed.each_piece(start_of(kernel, runs[run], operand), [&](const auto &type, const auto &regs,
+                                                                const auto &place) {
+      out.line("@", runs[run].is_live.back(), " st.global", type, " ", place, ", ", regs);
+    });
   }
-  const Reg address = start_of(kernel, run.coordinates, operand);
-  Packed packed(scalar, run.lanes());
-  for (int lane = 0; lane < run.lanes(); lane += packed.per_word())
-    packed.words.push_back(pack(out, std::span(raw).subspan(lane, packed.per_word()), bytes));
-  packed.each_piece(address, [&](const auto &type, const auto &regs, const auto &place) {
-    out.line("@", run.is_live.back(), " st.global", type, " ", place, ", ", regs);
-  });
-  if_any_short(kernel, {&run, 1}, [&] {
-    for (int lane = 0; lane + 1 < run.lanes(); ++lane) store_lane(lane, address, lane * bytes);
-  });
+  if_any_short(kernel, runs, [&] { store_lanes(lanes - 1); });
 }
 
 } // namespace davit::cuda::formula

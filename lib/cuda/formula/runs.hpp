@@ -36,6 +36,8 @@ struct Kernel {
   Reg special(const char *name) const { return out.compute(Width::b32, "mov.u32", name); }
   // a * factor + base, in 64 bits, for a signed index a.
   Reg scaled(const Reg &a, int64_t factor, const Reg &base) const {
+    if (factor == 1 && !layout.is_wide)
+      return out.compute(Width::b64, "add.s64", out.compute(Width::b64, "cvt.s64.s32", a), base);
     return out.compute(Width::b64, layout.is_wide ? "mad.lo.s64" : "mad.wide.s32", a, factor, base);
   }
 
@@ -54,6 +56,10 @@ struct Run {
   Regs is_live;
   // For tiles: its place in them, in elements.
   Reg in_tile;
+  // If it may be short: how many elements there are from its coordinates to the row's end.
+  Reg left{};
+  // It lies this many elements beyond its coordinates.
+  int distance = 0;
 
   int lanes() const { return static_cast<int>(is_live.size()); }
 };
@@ -61,8 +67,13 @@ struct Run {
 // A run of the kernel's own length. Its first coordinate is given in runs, unless it is in a tile.
 Run make_run(const Kernel &kernel, Regs coordinates, const Reg &is_live);
 
+// The run so many elements further along a single row. Sharing the other's registers leaves only
+// constants to add.
+Run run_beyond(const Kernel &kernel, Run run, int distance);
+
 // Where an operand's element is, or a counter's value. What is `added` is the same for all threads.
 Reg start_of(const Kernel &kernel, const Regs &coordinates, int operand, const Reg &added = {});
+Reg start_of(const Kernel &kernel, const Run &run, int operand, const Reg &added = {});
 // The same for each lane. Lanes that have the same share a register, here and below.
 Regs starts_of(const Kernel &kernel, const Run &run, int operand, const Reg &added = {});
 
@@ -72,7 +83,7 @@ std::vector<Regs> load_all(const Kernel &kernel, const std::vector<Run> &runs,
                            const std::vector<int> &operands, const Regs &tiles);
 // One run's raw elements, each lane with a 64-bit count of elements added.
 Regs gather(const Kernel &kernel, const Run &run, int operand, const Regs &offsets);
-void store(const Kernel &kernel, const Run &run, int operand, const Regs &raw);
+void store(const Kernel &kernel, const std::vector<Run> &runs, int operand, const Regs &raw);
 
 // One guarded element from global memory.
 Reg load_element(Writer &out, Scalar scalar, const Reg &address, const Reg &is_live);

@@ -13,6 +13,11 @@ namespace {
 
 using enum Width;
 
+std::string snippet_of(const Instruction &sample, const char *step) {
+  return text(SampleCode::from(sample.immediate).traits().name, "_", name_of(sample.type), "_",
+              step);
+}
+
 class Samples {
 public:
   Samples(const Kernel &kernel, const std::vector<Run> &runs, const Instruction &sample,
@@ -43,15 +48,12 @@ public:
   }
 
 private:
-  std::string snippet(const char *step) const {
-    return text(code_.traits().name, "_", name_of(sample_.type), "_", step);
-  }
-
   Regs sampler_of(const auto &choose) {
     if (!shared_.empty()) return shared_;
     Regs given;
     for (const Regs &lanes : inputs_.parameters) given.push_back(choose(lanes));
-    return out_.splice(snippet("setup"), given, std::vector(sampler_words(sample_), b32));
+    return out_.splice(snippet_of(sample_, "setup"), given,
+                       std::vector(sampler_words(sample_), b32));
   }
 
   struct Outcome {
@@ -61,7 +63,7 @@ private:
 
   Outcome attempt(const char *step, Regs given, const Regs &sampler) {
     given.insert(given.end(), sampler.begin(), sampler.end());
-    const Regs outcome = out_.splice(snippet(step), given, {width_, b32});
+    const Regs outcome = out_.splice(snippet_of(sample_, step), given, {width_, b32});
     return {outcome[0], out_.compute(predicate, "setp.ne.u32", outcome[1], 0)};
   }
 
@@ -89,14 +91,17 @@ private:
       out_.line("@", is_pending[lane], " or.b32 ", pending, ", ", pending, ", ", 1U << lane);
     Regs starts;
     for (const Run &run : runs_)
-      starts.push_back(start_of(kernel_, run.coordinates, sample_.slot, inputs_.first));
+      starts.push_back(start_of(kernel_, run, sample_.slot, inputs_.first));
     const Reg number = out_.copy(b32, "1");
 
     const std::string head = out_.place_loop();
     const Reg lane = out_.compute(b32, "bfind.u32", pending);
+    const Reg bit = out_.compute(b32, "shl.b32", 1, lane);
+    // One instruction turns several bits into predicates.
     Regs is_lane;
     for (size_t index = 0; index < values_.size(); ++index)
-      is_lane.push_back(out_.compute(predicate, "setp.eq.u32", lane, index));
+      is_lane.push_back(out_.compute(predicate, "setp.ne.u32",
+                                     out_.compute(b32, "and.b32", bit, 1U << index), 0));
     const Width given_width = code_.traits().gives_counts() ? b64 : width_;
     const Regs sampler =
         sampler_of([&](const Regs &lanes) { return chosen(given_width, lanes, is_lane); });
@@ -109,8 +114,7 @@ private:
                 outcome.value);
     out_.line("selp.b32 ", number, ", ", out_.compute(b32, "add.u32", number, 1), ", 1, ",
               outcome.is_rejected);
-    out_.line("@!", outcome.is_rejected, " xor.b32 ", pending, ", ", pending, ", ",
-              out_.compute(b32, "shl.b32", 1, lane));
+    out_.line("@!", outcome.is_rejected, " xor.b32 ", pending, ", ", pending, ", ", bit);
     out_.line("@", out_.compute(predicate, "setp.ne.u32", pending, 0), " bra ", head);
     out_.place(end);
   }
@@ -151,6 +155,10 @@ private:
 };
 
 } // namespace
+
+int64_t first_attempt_lines(const Instruction &sample) {
+  return snippet_lines(snippet_of(sample, "first"));
+}
 
 Regs write_samples(const Kernel &kernel, const std::vector<Run> &runs, const Instruction &sample,
                    const SampleInputs &inputs) {

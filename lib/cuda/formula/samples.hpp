@@ -19,4 +19,7 @@ struct SampleInputs {
 Regs write_samples(const Kernel &kernel, const std::vector<Run> &runs, const Instruction &sample,
                    const SampleInputs &inputs);
 
+// How many lines attempt 0 adds to a kernel for each element.
+int64_t first_attempt_lines(const Instruction &sample);
+
 } // namespace davit::cuda::formula

@@ -49,6 +49,26 @@ Reg between_integers(Writer &out, Scalar to, ValueType from, Reg value) {
   return out.compute(b32, text("bfe", suffix_of(held)), value, 0, 8 * bytes_of(to));
 }
 
+// The floats that take one instruction at most, but for the bits of their NaN.
+bool is_encoded_directly(const Writer &out, Scalar scalar) {
+  return scalar == Scalar::f32 || scalar == Scalar::f64 ||
+         (scalar == Scalar::bf16 && out.architecture >= 80);
+}
+
+Reg with_any_nan(Writer &out, Scalar scalar, const Reg &value) {
+  return scalar == Scalar::bf16 ? out.compute(b32, "cvt.rn.bf16x2.f32", out.constant(b32, 0), value)
+                                : out.copy(raw_width_of(scalar), value);
+}
+
+Reg encode(Writer &out, Scalar scalar, const Reg &value) {
+  const ValueType held = value_type_of(scalar);
+  if (scalar == Scalar::boolean) return out.select(b32, value, "1", "0");
+  if (!is_float(held)) return value;
+  if (!is_encoded_directly(out, scalar)) return out.call(b32, "encode_" + name_of(scalar), {value});
+  return unless_nan(out, held, {value}, with_any_nan(out, scalar, value),
+                    scalar == Scalar::bf16 ? numeric::bf16_nan_bits : nan_of(held));
+}
+
 Reg convert(Writer &out, Scalar to, ValueType from, const Reg &value) {
   const ValueType held = value_type_of(to);
   if (from == ValueType::boolean) {
@@ -129,15 +149,28 @@ Reg decode(Writer &out, Scalar scalar, const Reg &raw) {
   }
 }
 
-Reg encode(Writer &out, Scalar scalar, const Reg &value) {
+Regs encode_all(Writer &out, Scalar scalar, const Regs &values) {
+  Regs raw;
+  if (!is_encoded_directly(out, scalar) || values.size() < 8) {
+    for (size_t lane = 0; lane < values.size(); ++lane)
+      raw.push_back(lane > 0 && values[lane] == values[lane - 1]
+                        ? raw.back()
+                        : encode(out, scalar, values[lane]));
+    return raw;
+  }
+  // One comparison finds a NaN in two values.
   const ValueType held = value_type_of(scalar);
-  if (scalar == Scalar::boolean) return out.select(b32, value, "1", "0");
-  if (!is_float(held)) return value;
-  if (bytes_of(scalar) >= 4) return unless_nan(out, held, {value}, value, nan_of(held));
-  if (scalar != Scalar::bf16 || out.architecture < 80)
-    return out.call(b32, "encode_" + name_of(scalar), {value});
-  const Reg rounded = out.compute(b32, "cvt.rn.bf16x2.f32", out.constant(b32, 0), value);
-  return unless_nan(out, held, {value}, rounded, numeric::bf16_nan_bits);
+  Reg has_nan = out.constant(predicate, 0);
+  for (size_t lane = 0; lane < values.size(); lane += 2)
+    has_nan = out.compute(predicate, text("setp.nan.or", suffix_of(held)), values[lane],
+                          values[lane + 1], has_nan);
+  for (const Reg &value : values) raw.push_back(with_any_nan(out, scalar, value));
+  out.only_if(has_nan, [&] {
+    for (size_t lane = 0; lane < values.size(); ++lane)
+      out.line("mov", suffix_of(width_of(held)), " ", raw[lane], ", ",
+               encode(out, scalar, values[lane]));
+  });
+  return raw;
 }
 
 std::string snippet_for(const Instruction &instruction) {

@@ -10,9 +10,10 @@ constexpr Width raw_width_of(Scalar scalar) {
   return bytes_of(scalar) == 8 ? Width::b64 : Width::b32;
 }
 
-// Between that and its value. Above the element, decode() needs zeros and encode() gives anything.
+// Between that and its value. Above the element, decode() needs zeros and encode_all() gives
+// anything.
 Reg decode(Writer &out, Scalar scalar, const Reg &raw);
-Reg encode(Writer &out, Scalar scalar, const Reg &value);
+Regs encode_all(Writer &out, Scalar scalar, const Regs &values);
 
 // The snippet that an instruction needs for each element, or "".
 std::string snippet_for(const Instruction &instruction);

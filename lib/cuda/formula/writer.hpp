@@ -66,6 +66,13 @@ public:
   void place(const std::string &label);
   // The head of a loop that the driver's compiler is not to spend time unrolling.
   std::string place_loop();
+  // Branches round what `write` adds, unless the condition holds.
+  void only_if(const Reg &condition, const auto &write) {
+    const std::string done = fresh_label();
+    line("@!", condition, " bra ", done);
+    write();
+    place(done);
+  }
 
   // These are set at the kernel's start, so they can be used anywhere in it.
   Reg constant(Width width, uint64_t bits);
