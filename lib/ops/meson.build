@@ -18,6 +18,7 @@ davit_sources += files(
   'random/distribution.cpp',
   'random/draw.cpp',
   'random/generator.cpp',
+  'random/lone_value.cpp',
   'random/saved_state.cpp',
   'random/sobol.cpp',
   'random/sobol_directions.cpp',

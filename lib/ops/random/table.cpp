@@ -2,6 +2,7 @@
 
 #include "ops/formula/evaluate.hpp"
 #include "ops/formula/source.hpp"
+#include "ops/random/lone_value.hpp"
 #include "ops/random/structured.hpp"
 
 #include <algorithm>
@@ -12,15 +13,6 @@ namespace {
 using formula::Operand;
 using formula::OperandKind;
 using numeric::samplers::Allowed;
-
-bool is_plain_number(const Operand &operand) {
-  return operand.kind != OperandKind::tensor && operand.dtype == DAVIT_DTYPE_SAME;
-}
-
-double real_of(const Operand &number) {
-  return number.kind == OperandKind::real ? std::bit_cast<double>(number.bits)
-                                          : static_cast<double>(static_cast<int64_t>(number.bits));
-}
 
 void require_broadcast(const char *name, const Dims &from, const Dims &to) {
   bool fits = from.size() <= to.size();
@@ -47,6 +39,11 @@ void draw_by_formula(const DrawRequest &request) {
     source.append(listed[index].name).append(", ");
   }
   fill_by_formula(request, text(source, "dtype=", layout.dtype, ")"), given);
+}
+
+template <Sampler Own>
+void draw_by_sampler(const DrawRequest &request) {
+  if (!draw_lone_value(request, Own)) draw_by_formula(request);
 }
 
 // These five have kernels of their own for numbers, which give the same bits and need no compiling.
@@ -85,9 +82,9 @@ std::optional<Distribution> integers(Dtype dtype, Given given) {
 }
 
 #define DAVIT_REALS(name, Row, purpose, summary, ...) \
-  {#name, summary, DAVIT_FLOAT32, {{__VA_ARGS__}}, draw_by_formula},
+  {#name, summary, DAVIT_FLOAT32, {{__VA_ARGS__}}, draw_by_sampler<Sampler::name>},
 #define DAVIT_COUNTS(name, Row, purpose, summary, ...) \
-  {#name, summary, DAVIT_INT64, {{__VA_ARGS__}}, draw_by_formula},
+  {#name, summary, DAVIT_INT64, {{__VA_ARGS__}}, draw_by_sampler<Sampler::name>},
 // clang-format off
 constexpr DistributionRow rows[] = {
     {"bits", "Raw bits.", DAVIT_UINT32, {}, draw_by_kernel<bits>},
@@ -114,6 +111,15 @@ constexpr DistributionRow rows[] = {
 // clang-format on
 
 } // namespace
+
+bool is_plain_number(const Operand &operand) {
+  return operand.kind != OperandKind::tensor && operand.dtype == DAVIT_DTYPE_SAME;
+}
+
+double real_of(const Operand &number) {
+  return number.kind == OperandKind::real ? std::bit_cast<double>(number.bits)
+                                          : static_cast<double>(static_cast<int64_t>(number.bits));
+}
 
 std::span<const numeric::samplers::Parameter> DistributionRow::parameters() const noexcept {
   return {listed.at, std::ranges::find(listed.at, nullptr, &numeric::samplers::Parameter::name)};

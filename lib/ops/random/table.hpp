@@ -2,6 +2,7 @@
 // numeric/samplers/list.hpp if it is drawn element by element, and else a row of table.cpp.
 #pragma once
 
+#include "core/layout/sampler.hpp"
 #include "ops/formula/call.hpp"
 
 #include <davit/numeric/samplers/list.hpp>
@@ -39,6 +40,10 @@ struct DistributionRow {
 // Fills the request's tensor with a formula that reads `rng`, and `parameters` by the row's names.
 void fill_by_formula(const DrawRequest &request, std::string_view source,
                      std::span<const formula::Operand> parameters);
+
+// A number that adapts to the draw's type, and its value.
+bool is_plain_number(const formula::Operand &operand);
+double real_of(const formula::Operand &number);
 
 std::span<const DistributionRow> distribution_rows() noexcept;
 // Refuses an unknown name.

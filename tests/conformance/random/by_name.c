@@ -90,10 +90,12 @@ TEST_EACH_DEVICE(a_bad_number_is_refused_by_name_and_changes_nothing) {
   const davit_rng rng = rng_at(on->device, 7);
   const void *before = pattern(64, 1);
   for (int i = 0; i < COUNT_OF(cases); ++i) {
-    const davit_tensor out = new_vector(on->device, cases[i].spec.dtype, 8, before);
-    assert_error(sample(rng, &cases[i].spec, out, NULL), DAVIT_ERROR_INVALID_ARGUMENT,
-                 cases[i].words);
-    assert_tensor_bytes(out, before);
+    for (int count = 1; count <= 8; count *= 8) {
+      const davit_tensor out = new_vector(on->device, cases[i].spec.dtype, count, before);
+      assert_error(sample(rng, &cases[i].spec, out, NULL), DAVIT_ERROR_INVALID_ARGUMENT,
+                   cases[i].words);
+      assert_tensor_bytes(out, before);
+    }
   }
   assert_int_equal(state_of(rng).position, 7);
 }

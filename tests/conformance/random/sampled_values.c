@@ -49,6 +49,18 @@ TEST_IN_FRESH_PROCESS(digests_are_frozen_with_avx2) {
 }
 #endif
 
+TEST(values_drawn_one_at_a_time_are_those_of_one_draw) {
+  FOR_EACH_SAMPLED(spec) {
+    const char *whole = sampled_at(cpu_device(), 3, spec, 40);
+    const davit_tensor one = empty_of(cpu_device(), spec->dtype, SHAPE(1));
+    const davit_rng rng = rng_at(cpu_device(), 3);
+    for (int64_t i = 0; i < 40; ++i) {
+      assert_ok(sample(rng, spec, one, NULL));
+      assert_sampled(spec, read_tensor(one), whole + (i * sampled_bytes(spec)), 1);
+    }
+  }
+}
+
 enum { ROWS = 9, COLUMNS = 37, COUNT = ROWS * COLUMNS, START = 5 };
 
 TEST_EACH_DEVICE(a_transposed_shard_has_the_values_of_its_block) {
