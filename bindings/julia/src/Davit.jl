@@ -101,6 +101,7 @@ include("formulas/formula.jl")
 include("tracing/tape.jl")
 include("tracing/elements.jl")
 include("tracing/rules.jl")
+include("tracing/math_rules.jl")
 include("tracing/builtins.jl")
 include("tracing/interpreter.jl")
 
@@ -108,6 +109,7 @@ include("compute/host.jl")
 include("compute/broadcast.jl")
 include("compute/reductions.jl")
 include("compute/comparisons.jl")
+include("compute/linear_algebra.jl")
 include("compute/gathers.jl")
 include("compute/rearranging.jl")
 
@@ -129,6 +131,7 @@ include("structures/iterator.jl")
 
 include("kernels.jl")
 include("graphics.jl")
+include("precompile.jl")
 
 function __init__()
     atexit(() -> IS_EXITING[] = true)

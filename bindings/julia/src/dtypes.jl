@@ -35,7 +35,8 @@ is_convertible(::Type{T}) where {T} = own_type(T) <: Convertible
 
 "Whether formulas compute with this type."
 function is_element(@nospecialize(T))
-    T isa DataType || return false
+    (T === Float32 || T === Float64 || T === Int || T === Bool) && return true
+    T isa DataType && isprimitivetype(T) || return false
     return T <: Union{Bool,LibraryInteger,RealFloat} || (T <: AbstractFloat && own_type(T) !== T)
 end
 

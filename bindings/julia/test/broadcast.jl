@@ -84,7 +84,8 @@ float_unary(x) = (-x, abs(x), sign(x), inv(x), x^2, x^3, x^-1, abs2(x), floor(x)
 float_binary(a, b) = (a + b, a - b, a * b, a / b, min(a, b), max(a, b), fma(a, b, a),
                       ifelse(a < b, a, b))
 float_tests(a, b) = (a == b, a != b, a < b, a >= b, isless(a, b), isequal(a, b), isnan(a), isinf(a),
-                     isfinite(a), iszero(a), a ≈ b, a > 0, a == 1, a <= 2^62, a < π)
+                     isfinite(a), iszero(a), a ≈ b, a > 0, a == 1, a <= 2^62, a < π,
+                     a in (1, 2.5))
 whole_binary(a, b) = (a + b, a - b, a * b, a & b, a | b, a ⊻ b, ~a, -a, abs(a), min(a, b), a << b,
                       a >> b, a >>> b, a^2, sign(a))
 whole_division(a, b) = (div(a, b), rem(a, b), mod(a, b), fld(a, b), cld(a, b))
@@ -121,7 +122,8 @@ end
 math_functions(x) = (sqrt(x), exp(x), exp2(x), exp10(x), expm1(x), log(x), log2(x), log10(x),
                      log1p(x), cbrt(-x), hypot(x, 2), x^1.5f0, (-x)^5, asinh(-x), acosh(1 + x))
 angle_functions(x) = (sincos(x)..., tan(x), asin(x), acos(x), atan(x), atan(x, -2), sinh(x),
-                      cosh(x), tanh(x), atanh(x), deg2rad(x))
+                      cosh(x), tanh(x), atanh(x), deg2rad(x), sinpi(4x), cospi(x), sind(600x),
+                      cosd(300x), sinc(x))
 
 device_case("math functions are within a few ulp of Base's, with the CPU's bits") do device
     for T in (Float32, Float64), (f, values) in (
@@ -154,6 +156,7 @@ device_case("complex numbers and other structs of numbers are traced by parts") 
     @test agrees(v -> conj(v) * v + 2im, z) && agrees(abs2, z) && agrees(complex, [1.0], [3.0])
     @test agrees(f -> f(3), [Line(1, 2), Line(3, 4)])
     @test agrees(((n, v),) -> (n * v, n > 1), [(0x01, 0.5), (0x02, 1.5)])
+    @test agrees(v -> (v / (v + 1), inv(1f30 * v), exp(v)), z; compare = (a, b) -> all(a .≈ b))
     x = DavitArray(z)
     x .*= 2
     @test matches(x, 2z) && sum(x) === sum(2z)

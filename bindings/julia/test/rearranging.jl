@@ -27,7 +27,7 @@ device_case("arrays of indices, masks and Cartesian indices pick what Base's do"
     @test DavitArray([(1.0, 'a'), (2.0, 'b')])[[2]] == [(2.0, 'b')]
 end
 
-device_case("arrays are reordered and joined"; kernels = true) do device
+device_case("arrays are reordered, joined and scaled"; kernels = true) do device
     a = numbered(Float32, 2, 3)
     x = DavitArray(a)
     for f in (
@@ -49,6 +49,11 @@ device_case("arrays are reordered and joined"; kernels = true) do device
         v -> stack((v, v)),
         v -> repeat(v; inner = (2, 1), outer = (1, 2, 2)),
         v -> repeat(vec(v), 2),
+        v -> reverse(v'; dims = 1),
+        v -> circshift(v', 1),
+        v -> diag(v, 1) .+ tr(v[:, 1:2]),
+        v -> axpby!(2, v, 3, axpy!(2, v, lmul!(2, rmul!(copy(v), 3)))),
+        v -> normalize(v[:, 1:2], Inf),
         v -> clamp!(copy(v), 2, 4),
     )
         ours = f(x)

@@ -98,3 +98,17 @@ host_case("tasks get disjoint arrays from a generator that has drawn a scalar") 
     end
     @test position(rng) == 2000 * 5 * 2
 end
+
+host_case("tasks get disjoint values from small and large arrays of one generator") do
+    rng = DavitRNG(9)
+    expected = rand(copy(rng), UInt64, 4 * 200 * 103)
+    draws() = reduce(vcat, [rand(rng, UInt64, count) for _ in 1:200 for count in (3, 100)])
+    drawn = fetch.([Threads.@spawn draws() for _ in 1:4])
+    @test sort(reduce(vcat, drawn)) == sort(expected)
+end
+
+host_case("tasks trace broadcasts at once") do
+    x = DavitArray([1.0, 2]; device = CPU)
+    totals = fetch.([Threads.@spawn sum(_ -> sum(abs2, x .* k .+ 1), 1:50) for k in 1:4])
+    @test totals == [50 * ((k + 1)^2 + (2k + 1)^2) for k in 1:4]
+end

@@ -4,6 +4,7 @@ const DavitParent =
     Union{DavitArray,Transpose{<:Any,<:DavitArray},Adjoint{<:Any,<:DavitArray},PermutedDavitArray}
 const ReshapedDavitArray = Base.ReshapedArray{<:Any,<:Any,<:DavitParent}
 const DavitSubArray = SubArray{<:Any,<:Any,<:Union{DavitParent,ReshapedDavitArray}}
+const TransposedMatrix = Union{Transpose{<:Any,<:DavitMatrix},Adjoint{<:Any,<:DavitMatrix}}
 const DavitView = Union{
     Transpose{<:Any,<:DavitArray},
     Adjoint{<:Any,<:DavitArray},

@@ -26,9 +26,14 @@ function Base.show(io::IO, ::MIME"text/plain", x::Computable)
     return @allowscalar Base.print_array(context, printed_form(io, x))
 end
 
-function Base.show(io::IO, x::Computable)
+function show_values(io::IO, x::AbstractArray)
     is_printable(x) || return summary(io, x)
     values = printed_form(io, x)
     values === x || return show(io, values)
     return @allowscalar invoke(show, Tuple{IO,AbstractArray}, io, x)
+end
+
+# From 1.11 on, LinearAlgebra has methods of its own for transposed vectors.
+for A in (Computable, Transpose{<:Number,<:DavitVector}, Adjoint{<:Real,<:DavitVector})
+    @eval Base.show(io::IO, x::$A) = show_values(io, x)
 end

@@ -8,26 +8,23 @@ DavitStyle(::Val) = DavitStyle()
 
 Broadcast.BroadcastStyle(::Type{<:Computable}) = DavitStyle()
 
-# Its parts are read through getfield, so that nothing here is compiled for each expression.
-arguments_of(@nospecialize(bc::Broadcasted)) = fields_of(getfield(bc, :args))
-size_of(@nospecialize(bc::Broadcasted)) = Int[length(axis) for axis in fields_of(axes(bc))]
-
 function trace_broadcast!(tape::Tape, @nospecialize(x))
-    if x isa Broadcasted
-        call = Any[trace_broadcast!(tape, argument) for argument in arguments_of(x)]
-        return trace!(tape, pushfirst!(call, getfield(x, :f)))
+    x isa Broadcasted || return trace_argument!(tape, x)
+    arguments = getfield(x, :args)
+    call = Vector{Any}(undef, nfields(arguments) + 1)
+    call[1] = getfield(x, :f)
+    for index in 1:nfields(arguments)
+        call[index+1] = trace_broadcast!(tape, getfield(arguments, index))
     end
-    x isa Number && return x
-    x isa Union{Ref,AbstractChar} && return x[]
-    x isa Tuple && return length(x) == 1 ? x[1] : load!(tape, collect(x))
-    x isa AbstractArray || refuse(tape, "broadcasts over a $(typeof(x))")
-    return ndims(x) == 0 && !(x isa Computable) ? x[] : load!(tape, x)
+    return trace!(tape, call)
 end
 
-function leaves!(leaves::Vector{Any}, @nospecialize(x))
-    x isa Broadcasted || return push!(leaves, x isa Base.RefValue ? x[] : x)
-    foreach(argument -> leaves!(leaves, argument), arguments_of(x))
-    return leaves
+trace_argument!(tape::Tape, x) = refuse(tape, "broadcasts over a $(typeof(x))")
+trace_argument!(::Tape, x::Union{Number,Ref,AbstractChar}) = x[]
+trace_argument!(tape::Tape, x::Tuple) = length(x) == 1 ? x[1] : load!(tape, collect(x))
+
+function trace_argument!(tape::Tape, x::AbstractArray)
+    return ndims(x) == 0 && !(x isa Computable) ? x[] : load!(tape, x)
 end
 
 function host_broadcast(@nospecialize(x))
@@ -40,11 +37,14 @@ function Base.similar(bc::Broadcasted{DavitStyle}, ::Type{T}, shape = axes(bc)) 
     return new_array(site_for(leaves!(Any[], bc)), T, Int[map(length, shape)...])
 end
 
-function Base.copy(@nospecialize(bc::Broadcasted{DavitStyle}))
-    looped() = Broadcast.materialize(host_broadcast(bc))
-    return traced_or_looped(looped, "broadcast", leaves!(Any[], bc)) do
-        tape, dims = Tape(), size_of(bc)
-        result = only(stored(tape, Any[trace_broadcast!(tape, bc)], dims))
+Base.copy(bc::Broadcasted{DavitStyle}) = broadcast_new(Any[bc], Int[size(bc)...])
+
+# The broadcast is in a list, so that nothing more is compiled for each expression.
+function broadcast_new(boxed::Vector{Any}, dims::Vector{Int})
+    looped() = Broadcast.materialize(host_broadcast(only(boxed)))
+    return traced_or_looped(looped, "broadcast", boxed) do
+        tape = Tape()
+        result = only(stored(tape, Any[trace_broadcast!(tape, only(boxed))], dims))
         return isempty(dims) ? take_value!(result) : result
     end
 end
@@ -56,25 +56,28 @@ function Broadcast.materialize!(::DavitStyle, destination, bc::Broadcasted)
 end
 
 function Base.copyto!(destination::AbstractArray, bc::Broadcasted{DavitStyle})
-    @nospecialize
     axes(destination) == axes(bc) || Broadcast.throwdm(axes(destination), axes(bc))
-    arguments = arguments_of(bc)
-    is_plain = getfield(bc, :f) === identity && length(arguments) == 1
-    is_plain && assign_plainly!(destination, only(arguments)) && return destination
-    function looped()
-        destination isa Computable || return Broadcast.materialize!(destination, host_broadcast(bc))
-        values = Array{eltype(destination)}(undef, size(destination))
-        return copyto!(destination, Broadcast.materialize!(values, host_broadcast(bc)))
-    end
-    traced_or_looped(looped, "broadcast", leaves!(Any[], bc)) do
-        tape = Tape()
-        store_converted!(tape, trace_broadcast!(tape, bc), destination, size_of(bc))
-    end
+    is_plain = bc.f === identity && length(bc.args) == 1
+    is_plain && assign_plainly!(destination, only(bc.args)) || broadcast_into!(destination, Any[bc])
     return destination
 end
 
+function broadcast_into!(destination::AbstractArray, boxed::Vector{Any})
+    function looped()
+        bc = host_broadcast(only(boxed))
+        destination isa Computable || return Broadcast.materialize!(destination, bc)
+        values = Array{eltype(destination)}(undef, size(destination))
+        return copyto!(destination, Broadcast.materialize!(values, bc))
+    end
+    traced_or_looped(looped, "broadcast", boxed) do
+        tape = Tape()
+        store_converted!(tape, trace_broadcast!(tape, only(boxed)), destination)
+    end
+    return nothing
+end
+
 "Does `destination .= source` as a fill or a copy, which take any element type, if it is one."
-function assign_plainly!(@nospecialize(destination), @nospecialize(source))
+function assign_plainly!(destination::AbstractArray, source)
     if source isa Union{Number,Ref}
         fill!(destination, source[])
     elseif source isa AbstractArray && destination isa AnyDavitArray
@@ -88,11 +91,11 @@ function assign_plainly!(@nospecialize(destination), @nospecialize(source))
     return true
 end
 
-function store_converted!(tape::Tape, @nospecialize(value), @nospecialize(destination), dims)
-    T = eltype(destination)
-    type_of(value) <: T || (value = trace!(tape, Any[convert, T, value]))
+function store_converted!(tape::Tape, @nospecialize(value), destination::AbstractArray)
+    T, dims = eltype(destination), Int[size(destination)...]
+    type_of(value) === T || (value = trace!(tape, Any[convert, T, value]))
     if is_element(T) ? can_wrap(destination) : destination isa DavitArray
-        site = site_for(Any[tape.operands; [destination]])
+        site = site_for(push!(copy(tape.operands), destination))
         return store!(tape, Any[value], Any[destination], site, dims)
     end
     result = only(stored(tape, Any[value], dims))
@@ -100,14 +103,8 @@ function store_converted!(tape::Tape, @nospecialize(value), @nospecialize(destin
 end
 
 # LinearAlgebra passes a map over a transposed vector on to the vector.
-const Mappable = Union{
-    DavitArray,
-    Transpose{<:Any,<:DavitMatrix},
-    Adjoint{<:Any,<:DavitMatrix},
-    PermutedDavitArray,
-    ReshapedDavitArray,
-    DavitSubArray,
-}
+const Mappable =
+    Union{DavitArray,TransposedMatrix,PermutedDavitArray,ReshapedDavitArray,DavitSubArray}
 const MappedBeside = Union{Mappable,HostArray,BitArray,AbstractRange}
 
 "Arrays of one size whose elements pair up as they do in `map`."

@@ -1,4 +1,4 @@
-# Comparisons of whole arrays, and the norms that they need.
+# Comparisons of whole arrays.
 
 "Whether two arrays are in one context and of real numbers, so that a formula can compare them."
 function are_together(a::AbstractArray, b::AbstractArray)
@@ -45,25 +45,3 @@ for (A, B) in ((Computable, Computable), (Computable, Comparable), (Comparable, 
 end
 
 Base.hash(x::Computable, seed::UInt) = hash(on_host(x), seed)
-
-# Narrower floats are squared as Float64s, and Float64s are scaled, so that nothing overflows.
-function LinearAlgebra.norm(x::Mappable, p::Real = 2)
-    isempty(x) && return norm(on_host(x), p)
-    T = float(real(eltype(x)))
-    p == 0 && return T(count(!iszero, x))
-    p == 1 && return sum(magnitude, x)
-    p == 2 && sizeof(T) < 8 && eltype(x) <: Real && return T(sqrt(sum(v -> abs2(Float64(v)), x)))
-    scale = Float64(p > 0 ? maximum(magnitude, x) : minimum(magnitude, x))
-    (isinf(p) || iszero(scale) || !isfinite(scale)) && return T(scale)
-    p == 2 && return T(scale * sqrt(sum(v -> abs2(magnitude(v) / scale), x)))
-    power = Float64(p)
-    return T(scale * sum(v -> (magnitude(v) / scale)^power, x)^inv(power))
-end
-
-magnitude(x::Number) = abs(float(x))
-
-function LinearAlgebra.dot(a::DavitArray{<:Number}, b::DavitArray{<:Number})
-    length(a) == length(b) ||
-        throw(DimensionMismatch("the lengths $(length(a)) and $(length(b)) differ"))
-    return isempty(a) ? dot(Array(a), Array(b)) : mapreduce(dot, +, a, reshaped(b, size(a)))
-end

@@ -1,5 +1,12 @@
 # What cannot be traced runs as Base's code on the host, and on a GPU is an error.
 
+"Lists the arrays and numbers of broadcasts, and anything else as it is."
+function leaves!(leaves::Vector{Any}, @nospecialize(x))
+    x isa Broadcast.Broadcasted || return push!(leaves, x isa Base.RefValue ? x[] : x)
+    foreach(argument -> leaves!(leaves, argument), fields_of(x.args))
+    return leaves
+end
+
 function is_in_gpu_memory(@nospecialize(x))
     return x isa Computable && innermost(x).memory == Raw.DAVIT_MEMORY_DEVICE
 end
@@ -28,7 +35,8 @@ function traced_or_looped(traced, looped, what::String, arrays::Vector{Any})
         error isa Untraceable || has_code(error, :limit) || rethrow()
         error
     end
-    (is_scalar_allowed() || !any(is_in_gpu_memory, arrays)) && return looped()
+    sources = foldl(leaves!, arrays; init = Any[])
+    (is_scalar_allowed() || !any(is_in_gpu_memory, sources)) && return looped()
     throw(ArgumentError("this $what cannot run on a GPU: $(explanation(problem)). Davit traces \
                          straight-line code, so write ifelse(condition, a, b), & and | in place \
                          of ?:, && and ||. Or work on Array(x) on the host."))

@@ -25,7 +25,7 @@ end
 function Base.copyto!(
     destination::DavitArray{<:Any,N},
     to::CartesianIndices{N},
-    source::Union{DavitArray{<:Any,N},Array{<:Any,N}},
+    source::Union{DavitArray{<:Any,N},Array{<:Any,N},TransposedMatrix},
     from::CartesianIndices{N},
 ) where {N}
     isempty(to) && return destination
@@ -47,6 +47,8 @@ for A in (DavitArray, DavitVector)
     @eval Base.reverse(x::$A; dims = :) = copy(reversed(x, dims))
     @eval Base.reverse!(x::$A; dims = :) = assign!(x, reversed(x, dims))
 end
+
+Base.reverse(x::TransposedMatrix; dims = :) = reverse(strided(x); dims)
 
 function Base.reverse!(x::DavitVector, start::Integer, stop::Integer = length(x))
     start < stop && reverse!(view(x, start:stop))

@@ -12,18 +12,25 @@ end
 Site(place::Handle, is_named::Bool) =
     Site(place, device_holding(place) isa CUDADevice, is_named, :default)
 
+is_array(@nospecialize(x)) = x isa DavitArray || x isa AbstractArray
+
+site_of(x::AbstractArray) = innermost(x) isa DavitArray ? site_of(innermost(x)) : nothing
+
+function site_of(x::DavitArray)
+    is_on_gpu(x) && return Site(x.handle, true, false, memory_kind(x))
+    return x.memory == Raw.DAVIT_MEMORY_HOST ? Site(x.handle, false, false, :default) : nothing
+end
+
 "The site for some arguments: `device`, else with an array or a generator, else the task's device."
 function site_for(values::Vector{Any}, device = nothing)
     device === nothing || return Site(place_for(device), true)
     host, has_array = nothing, false
     for value in values
-        value isa AbstractArray || continue
-        x, has_array = innermost(value), true
-        x isa DavitArray || continue
-        is_on_gpu(x) && return Site(x.handle, true, false, memory_kind(x))
-        host === nothing && x.memory == Raw.DAVIT_MEMORY_HOST && (host = x.handle)
+        is_array(value) || continue
+        site, has_array = site_of(value)::Union{Site,Nothing}, true
+        site === nothing || (site.is_gpu ? (return site) : (host = something(host, site)))
     end
-    host === nothing || return Site(host, false, false, :default)
+    host === nothing || return host
     for rng in values
         rng isa DavitRNG && rng.has_home && (rng.is_on_gpu || !has_array) || continue
         return Site(rng.handle, rng.is_on_gpu, false, :default)
@@ -32,15 +39,19 @@ function site_for(values::Vector{Any}, device = nothing)
            Site(current_place(), false)
 end
 
-function new_array(site::Site, @nospecialize(T::Type), dims::Vector{Int})
+function new_array(site::Site, @nospecialize(T), dims::Vector{Int})
+    return allocate(Base.inferencebarrier(DavitArray{T,length(dims)}), site, reverse(dims))
+end
+
+function allocate(::Type{A}, site::Site, shape::Vector{Int}) where {A<:DavitArray}
     stream, memory = stream_for(nothing, site.place), memory_constant(site.memory)
-    handle = API.tensor_create(site.place, memory, dtype(T), reverse(dims), stream)
-    return fresh(DavitArray{T,length(dims)}, handle)::DavitArray
+    handle = API.tensor_create(site.place, memory, dtype(eltype(A)), shape, stream)
+    return fresh(A, handle)
 end
 
 is_same_context(a::Handle, b::Handle) = API.context_get_info(a).id == API.context_get_info(b).id
 
-function lies_at(site::Site, @nospecialize(x::DavitArray), is_borrowed::Bool)
+function lies_at(site::Site, x::DavitArray, is_borrowed::Bool)
     is_on_gpu(x) == site.is_gpu || return false
     return !(site.is_named || is_borrowed) || is_same_context(x.handle, site.place)
 end
@@ -65,14 +76,14 @@ function calling(f, site::Site)
     end
 end
 
-temporary!(call::Call, @nospecialize(x::DavitArray)) = (push!(call.temporaries, x.handle); x)
+temporary!(call::Call, x::DavitArray) = (push!(call.temporaries, x.handle); x)
 
-function view_for!(call::Call, @nospecialize(x::AbstractArray))
+function view_for!(call::Call, x::AbstractArray)
     push!(call.held, x)
     return x isa DavitArray ? x : temporary!(call, shared_view(x, false))
 end
 
-function tensor_for!(call::Call, @nospecialize(x::AbstractArray))
+function tensor_for!(call::Call, x::AbstractArray)
     y = view_for!(call, can_wrap(x) ? x : innermost(x) isa DavitArray ? strided(x) : Array(x))
     lies_at(call.site, y, !(innermost(x) isa DavitArray)) && return y.handle
     return temporary!(call, DavitArray(y; device = call.site.place)).handle
@@ -80,7 +91,7 @@ end
 
 out_for!(::Call, ::Nothing) = NO_HANDLE
 
-function out_for!(call::Call, @nospecialize(x::AbstractArray))
+function out_for!(call::Call, x::AbstractArray)
     if can_wrap(x)
         y = view_for!(call, x)
         lies_at(call.site, y, !(innermost(x) isa DavitArray)) && return y.handle
@@ -103,26 +114,36 @@ adaptive(x::Real) = is_element(typeof(x)) ? x : Adaptive(Float64(x))
 adaptive(x::Integer) = is_element(typeof(x)) ? x : Adaptive(Int64(x))
 adaptive(x::Union{Int64,Float64}) = Adaptive(x)
 
-function operand_for!(call::Call, name::Union{Symbol,Nothing}, @nospecialize(value))
-    kind, type, handle = Raw.DAVIT_OPERAND_HANDLE, Raw.DAVIT_DTYPE_SAME, NO_HANDLE
-    integer, real = Int64(0), 0.0
-    if value isa AbstractArray
-        handle = tensor_for!(call, value)::Handle
-    elseif value isa DavitRNG
-        handle = begin_library_use!(value)
-        push!(call.generators, value)
-    elseif value isa Adaptive || is_element(typeof(value))
-        value isa Adaptive ? (value = value.value) : (type = dtype(typeof(value))::UInt32)
-        kind = value isa Integer ? Raw.DAVIT_OPERAND_INTEGER : Raw.DAVIT_OPERAND_REAL
-        value isa Integer ? (integer = (value % Int64)::Int64) : (real = Float64(value)::Float64)
-    else
-        throw(ArgumentError("$(something(name, "a parameter")) is a $(typeof(value)), but must be \
-                             a real number, an array or a DavitRNG"))
-    end
+function c_operand(name::Union{Symbol,Nothing}, kind, type, handle::Handle, integer, real)
     # A Symbol's text is never freed.
     text = name === nothing ? Cstring(C_NULL) : Base.unsafe_convert(Cstring, name)
     size = sizeof(Raw.davit_operand)
     return Raw.davit_operand(size, text, kind, type, handle_value(handle), integer, real)
+end
+
+c_operand(name, handle::Handle) = c_operand(name, Raw.DAVIT_OPERAND_HANDLE, 0, handle, 0, 0)
+
+function c_operand(name, x::Integer, type::UInt32)
+    return c_operand(name, Raw.DAVIT_OPERAND_INTEGER, type, NO_HANDLE, x % Int64, 0)
+end
+
+function c_operand(name, x::AbstractFloat, type::UInt32)
+    return c_operand(name, Raw.DAVIT_OPERAND_REAL, type, NO_HANDLE, 0, Float64(x))
+end
+
+operand_for!(call::Call, name, x::AbstractArray) = c_operand(name, tensor_for!(call, x)::Handle)
+operand_for!(::Call, name, x::Adaptive) = c_operand(name, x.value, Raw.DAVIT_DTYPE_SAME)
+
+function operand_for!(call::Call, name, rng::DavitRNG)
+    handle = begin_library_use!(rng)
+    push!(call.generators, rng)
+    return c_operand(name, handle)
+end
+
+function operand_for!(::Call, name, x)
+    is_element(typeof(x)) && return c_operand(name, x, dtype(typeof(x)))
+    throw(ArgumentError("$(something(name, "a parameter")) is a $(typeof(x)), but must be a real \
+                         number, an array or a DavitRNG"))
 end
 
 "The size of a whole, and the index in it of a block's first element."

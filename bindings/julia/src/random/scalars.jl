@@ -2,7 +2,7 @@
 # values at the coming positions, made by the library. A block is a cache: making one does not move
 # the generator, and mixing kinds of draw, arrays or reseeding cannot put it out of step.
 
-const BLOCK_WORDS = UInt64(2048)
+const BLOCK_WORDS = UInt64(4096)
 # From here on each value is a call of the library, which reports the end of the stream.
 const LAST_BUFFERED_POSITION = typemax(UInt64) - 2 * BLOCK_WORDS
 
@@ -81,7 +81,7 @@ end
     return rng.is_ahead = state.position < LAST_BUFFERED_POSITION
 end
 
-@inline aligned(position::UInt64, ::Type{T}) where {T} = position + position & (words_of(T) - 1)
+@inline aligned(position::UInt64, ::Type{T}) where {T} = (position + words_of(T) - 1) & -words_of(T)
 
 # Tasks may share a default generator, and so its blocks.
 const SHARED_BLOCKS_LOCK = ReentrantLock()
@@ -96,15 +96,17 @@ const SHARED_BLOCKS_LOCK = ReentrantLock()
     return (@lock SHARED_BLOCKS_LOCK value_at!(rng, kind, T, state)), state
 end
 
-"Advances by one element of type `T`, and gives its value and the state at it."
-@inline function next_element!(rng::DavitRNG, kind, ::Type{T}) where {T}
+"Advances by one element of type `T`, and gives `finish` of its value and the state at it."
+@inline function next_element!(finish::F, rng::DavitRNG, kind, ::Type{T}) where {F,T}
     position, block = aligned(rng.position, T), @inbounds rng.blocks[slot_of(kind, T)]
-    rng.is_ahead & covers(block, position) || return next_outside_block!(rng, kind, T)
+    rng.is_ahead && covers(block, position) || return finish(next_outside_block!(rng, kind, T)...)
     rng.position = position + words_of(T)
-    return value_in(block, T, position), RandomState(rng.seed, rng.sequence, position)
+    return finish(value_in(block, T, position), RandomState(rng.seed, rng.sequence, position))
 end
 
-@inline next_value!(rng::DavitRNG, kind, ::Type{T}) where {T} = first(next_element!(rng, kind, T))
+@inline function next_value!(rng::DavitRNG, kind, ::Type{T}) where {T}
+    return next_element!((value, _) -> value, rng, kind, T)
+end
 
 word_type(::Type{T}) where {T} = sizeof(T) == 8 ? UInt64 : UInt32
 
@@ -155,22 +157,25 @@ end
 # Lemire's method. Most ranges are narrow, and their first try nearly always stands.
 @inline function Base.rand(rng::DavitRNG, (; range)::RangeSampler{T}) where {T}
     W = word_type(T)
-    word, state = next_element!(rng, Bits(), W)
     span = last(range) % W - first(range) % W
-    product = widemul(word, span) + word
-    product % W <= span && (product = retried(rng, state, span, product))
-    return first(range) + (product >> (8 * sizeof(W))) % T
+    offset = next_element!(rng, Bits(), W) do word, (; seed, sequence, position)
+        @inline
+        product = widemul(word, span) + word
+        product % W > span ? high_half(product) : retried(rng, seed, sequence, position, span, word)
+    end
+    return first(range) + offset % T
 end
 
-@noinline function retried(rng::DavitRNG, state::RandomState, span::W, product) where {W}
-    span == typemax(W) && return product
-    (; seed, sequence, position), retry = state, 0
-    least = ~span % (span + one(W))
-    while product % W < least
+high_half(product::UInt64) = (product >> 32) % UInt32
+high_half(product::UInt128) = (product >> 64) % UInt64
+
+@noinline function retried(rng::DavitRNG, seed, sequence, position, span::W, word::W) where {W}
+    span == typemax(W) && return word
+    least, retry = ~span % (span + one(W)), 0
+    while word * (span + one(W)) < least
         retry += 1
         key = retry == 1 && rng.is_ahead ? rng.retry_seed : retry_seed(seed, sequence, retry)
         word = word_at(W, RandomState(key, sequence, position))
-        product = widemul(word, span) + word
     end
-    return product
+    return high_half(widemul(word, span + one(W)))
 end

@@ -26,7 +26,7 @@ function number_views(tape::Tape, @nospecialize(x::DavitArray))
     end
 end
 
-function load_number!(tape::Tape, @nospecialize(x::AbstractArray))
+function load_number!(tape::Tape, x::AbstractArray)
     (; type, id) = emit!(tape, eltype(x), "#1", Any[x])
     return Traced(type, id, true)
 end
@@ -37,7 +37,7 @@ function assemble!(numbers::Vector{Any}, @nospecialize(T))
 end
 
 "What stands for an array's elements."
-function load!(tape::Tape, @nospecialize(x::AbstractArray))
+function load!(tape::Tape, x::AbstractArray)
     is_element(eltype(x)) && return load_number!(tape, x)
     number_fields(tape, eltype(x))
     whole = innermost(x) isa DavitArray ? strided(x) : DavitArray(x; device = CPUDevice())
@@ -70,7 +70,7 @@ end
 function store!(tape::Tape, values::Vector{Any}, arrays::Vector{Any}, site::Site, dims::Vector{Int})
     results, outs = Traced[], Any[]
     for (value, x) in zip(values, arrays)
-        is_element(eltype(x)) ? push!(outs, x) : append!(outs, number_views(tape, x))
+        is_element(type_of(value)) ? push!(outs, x) : append!(outs, number_views(tape, x))
         numbers_of!(results, tape, value)
     end
     return run!(tape, results, outs, site, dims)

@@ -17,22 +17,26 @@ struct Callee
     static_parameters::Core.SimpleVector
 end
 
-"What to do for each signature: a `Callee`, `:run` it as usual, or nothing as it has no method."
+"What to do for a call: a `Callee`, `:run` it as usual, or nothing as it has no method."
+struct Resolved
+    # What `dispatch_key` gives for the function and each argument.
+    keys::Vector{Any}
+    # Which of them are types, and whether any stands for elements.
+    flags::UInt
+    action::Any
+end
+
 mutable struct CalleeCache
     const lock::ReentrantLock
-    const with_elements::IdDict{Any,Any}
-    const without_elements::IdDict{Any,Any}
+    # By a hash of the keys' addresses, since making a signature would cost more than the call.
+    const resolved::Dict{UInt,Resolved}
     # Any new method or constant starts a new world.
     world::UInt
 end
 
-const CALLEES = CalleeCache(ReentrantLock(), IdDict(), IdDict(), 0)
+const CALLEES = CalleeCache(ReentrantLock(), Dict(), 0)
 
-function forget_callees!(world::UInt)
-    empty!(CALLEES.with_elements)
-    empty!(CALLEES.without_elements)
-    return CALLEES.world = world
-end
+forget_callees!(world::UInt) = (empty!(CALLEES.resolved); CALLEES.world = world)
 
 function callee_matching(@nospecialize(signature), is_rule::Bool, world::UInt)
     match = Base._which(signature; world, raise = false)
@@ -58,19 +62,32 @@ function find_callee(@nospecialize(f), types::Vector{Any}, has_elements::Bool, w
     return callee_matching(Tuple{types...}, false, world)
 end
 
-function callee_for(call::Vector{Any})
-    types, has_elements = Vector{Any}(undef, length(call)), false
-    for (index, x) in enumerate(call)
-        types[index] = x isa Type ? Core.Typeof(x) : type_of(x)
-        has_elements |= x isa Symbolic
+is_type(@nospecialize(x)) = x isa Union{DataType,UnionAll,Union}
+dispatch_key(@nospecialize(x)) = is_type(x) ? x : type_of(x)
+
+function is_for(known::Resolved, call::Vector{Any}, flags::UInt)
+    known.flags == flags && length(known.keys) == length(call) < 64 || return false
+    for index in eachindex(call)
+        known.keys[index] === dispatch_key(call[index]) || return false
     end
-    signature, world = Core.apply_type(Tuple, types...), Base.get_world_counter()
-    known = has_elements ? CALLEES.with_elements : CALLEES.without_elements
+    return true
+end
+
+function callee_for(call::Vector{Any})
+    code, flags, world = UInt(0), UInt(0), Base.get_world_counter()
+    for (index, x) in enumerate(call)
+        code = hash(UInt(ccall(:jl_value_ptr, Ptr{Cvoid}, (Any,), dispatch_key(x))), code)
+        flags |= UInt(is_type(x)) << index | (x isa Symbolic)
+    end
+    code = hash(flags, code)
     @lock CALLEES.lock begin
         CALLEES.world == world || forget_callees!(world)
-        found = get(known, signature, missing)
-        found === missing || return found
-        return known[signature] = find_callee(call[1], types, has_elements, world)
+        known = get(CALLEES.resolved, code, nothing)
+        known !== nothing && is_for(known, call, flags) && return known.action
+        types = Any[x isa Symbolic ? x.type : Core.Typeof(x) for x in call]
+        action = find_callee(call[1], types, isodd(flags), world)
+        CALLEES.resolved[code] = Resolved(Any[dispatch_key(x) for x in call], flags, action)
+        return action
     end
 end
 
@@ -105,7 +122,9 @@ function Frame(callee::Callee, call::Vector{Any})
     # A rule's first argument is the function that it stands for.
     first = callee.is_rule ? (slots[1] = rule; 2) : 1
     count = nargs - isva - first + 1
-    copyto!(slots, first, call, 1, count)
+    for index in 1:count
+        slots[first+index-1] = call[index]
+    end
     isva && (slots[nargs] = tuple_of(call[count+1:end]))
     return Frame(callee, slots, Vector{Any}(undef, length(callee.code)))
 end

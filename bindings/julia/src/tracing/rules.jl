@@ -19,8 +19,18 @@ const Scalar = Union{Bool,Arithmetic}
 
 # Arithmetic and comparisons
 
-for (f, text) in (:+ => "#1 + #2", :- => "#1 - #2", :* => "#1 * #2")
-    @eval rule(::typeof($f), a::T, b::T) where {T<:Arithmetic} = emit(T, $text, a, b)
+for f in (:+, :-, :*)
+    @eval rule(::typeof($f), a::T, b::T) where {T<:Whole} = emit(T, $("#1 $f #2"), a, b)
+end
+
+# Base's promotion would give the same, in ten times as many steps.
+for f in (:+, :-, :*, :/)
+    @eval rule(::typeof($f), a::T, b::T) where {T<:AbstractFloat} = emit(T, $("#1 $f #2"), a, b)
+    for (A, B) in ((AbstractFloat, AbstractFloat), (AbstractFloat, Whole), (Whole, AbstractFloat))
+        @eval function rule(::typeof($f), a::A, b::B) where {A<:$A,B<:$B}
+            return emit(promote_type(A, B), $("#T(#1) $f #T(#2)"), a, b)
+        end
+    end
 end
 
 for (f, text) in (:min => "minimum(#1, #2)", :max => "maximum(#1, #2)")
@@ -32,9 +42,10 @@ for f in (:(==), :!=, :<, :<=, :>, :>=)
     @eval rule(::typeof($f), a::Exact, b::Exact) = emit(Bool, $("#1 $f #2"), a, b)
 end
 
+rule(::typeof(+), a::Scalar, b::Scalar, c::Scalar) = (a + b) + c
+rule(::typeof(*), a::Scalar, b::Scalar, c::Scalar) = (a * b) * c
 rule(::typeof(-), x::T) where {T<:Arithmetic} = emit(T, "-#1", x)
 rule(::typeof(abs), x::T) where {T<:Arithmetic} = emit(T, "abs(#1)", x)
-rule(::typeof(/), a::T, b::T) where {T<:AbstractFloat} = emit(T, "#1 / #2", a, b)
 
 for f in (:fma, :muladd)
     @eval function rule(::typeof($f), a::T, b::T, c::T) where {T<:AbstractFloat}
@@ -50,6 +61,8 @@ end
 function rule(::typeof(clamp), x::Exact, ::Type{T}) where {T<:Whole}
     return ifelse(x > typemax(T), typemax(T), ifelse(x < typemin(T), typemin(T), x % T))
 end
+
+rule(::typeof(in), x::Scalar, values::Tuple{Scalar,Vararg{Scalar}}) = |(map(==(x), values)...)
 
 function is_close(a, b; atol = 0, rtol = Base.rtoldefault(a, b, atol), nans::Bool = false)
     is_near = abs(a - b) <= max(atol, rtol * max(abs(a), abs(b)))
@@ -184,53 +197,6 @@ is_rounded_away(a, b) = (mod(a, b) != 0) & ((a < 0) != (b < 0))
 rule(::typeof(div), a::T, b::T) where {T<:Whole} = fld(a, b) + is_rounded_away(a, b) % T
 rule(::typeof(rem), a::T, b::T) where {T<:Whole} = mod(a, b) - b * (is_rounded_away(a, b) % T)
 rule(::typeof(rem), a::T, b::T) where {T<:AbstractFloat} = copysign(mod(abs(a), abs(b)), a)
-
-# Math functions. Where Base would throw a DomainError for a float, they give NaN.
-
-for f in split("sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh")
-    @eval rule(::typeof($(Symbol(f))), x::T) where {T<:AbstractFloat} = emit(T, $("$f(#1)"), x)
-end
-
-for (f, text) in (:^ => "#1 ** #2", :atan => "atan2(#1, #2)", :hypot => "hypot(#1, #2)")
-    @eval rule(::typeof($f), a::T, b::T) where {T<:AbstractFloat} = emit(T, $text, a, b)
-end
-
-rule(::typeof(hypot), a::Scalar, b::Scalar) = hypot(promote(float(a), b)...)
-
-# Past 2^24 a Float32 would lose the exponent's parity, and with it the sign.
-function rule(::typeof(^), x::T, n::Whole) where {T<:AbstractFloat}
-    magnitude = emit(T, "abs(#1) ** #2", x, promote_type(T, Float32)(n))
-    return ifelse(signbit(x) & (n % Bool), -magnitude, magnitude)
-end
-
-function rule(::typeof(^), x::T, n::Whole) where {T<:Whole}
-    negative = DomainError(Symbol("an element"), "Cannot raise an integer to a negative power.")
-    require(ifelse(n >= 0, true, (x == 1) | (x == -1)), negative)
-    return emit(UInt64, "#1 ** #2", x % UInt64, n % UInt64) % T
-end
-
-rule(::typeof(sincos), x::AbstractFloat) = (sin(x), cos(x))
-rule(::typeof(exp10), x::T) where {T<:AbstractFloat} = T(10)^x
-
-function rule(::typeof(atanh), x::T) where {T<:AbstractFloat}
-    return flipsign(emit(T, "log1p(2 * #1 / (1 - #1)) / 2", abs(x)), x)
-end
-
-function rule(::typeof(asinh), x::T) where {T<:AbstractFloat}
-    text = "where(#1 > 1e9, log(#1) + #2, log1p(#1 + #1 * #1 / (1 + hypot(#1, 1))))"
-    return flipsign(emit(T, text, abs(x), log(promote_type(T, Float32)(2))), x)
-end
-
-function rule(::typeof(acosh), x::T) where {T<:AbstractFloat}
-    text = "where(#1 > 1e9, log(#1) + #2, log1p(#1 - 1 + sqrt(#1 - 1) * sqrt(#1 + 1)))"
-    return emit(T, text, x, log(promote_type(T, Float32)(2)))
-end
-
-# One step of Newton's method mends the rounding of the exponent.
-function rule(::typeof(cbrt), x::T) where {T<:AbstractFloat}
-    y = flipsign(emit(T, "abs(#1) ** (1 / 3)", x), x)
-    return emit(T, "where(isfinite(#2) and #2 != 0, #2 - (#2 - #1 / (#2 * #2)) / 3, #2)", x, y)
-end
 
 # The same bits on every device leave @fastmath no freedom.
 for (name, fast) in Base.FastMath.fast_op

@@ -46,27 +46,29 @@ const TYPE_NAMES = IdDict{Any,String}(
     T => lowercase(String(nameof(T))) for T in Base.uniontypes(Union{Bool,LibraryInteger,WideFloat})
 )
 
-type_name(@nospecialize(T)) = get(() -> API.dtype_get_name(dtype(T)), TYPE_NAMES, T)::String
+function type_name(@nospecialize(T))
+    return (@something get(TYPE_NAMES, T, nothing) API.dtype_get_name(dtype(T)))::String
+end
 
 const OPERAND_NAMES = [Symbol(:a, number) for number in 1:1024]
 
 function add_operand!(tape::Tape, @nospecialize(value))
     operands = tape.operands
-    if value isa Union{AbstractArray,DavitRNG}
+    # Equal numbers are not merged, or the text would depend on their values.
+    if !is_element(typeof(value))
+        is_array(value) || value isa DavitRNG || refuse(tape, "computes with a $(type_of(value))")
         for index in eachindex(operands)
             operands[index] === value || continue
             # A formula draws for all elements in turn, where Julia would alternate.
             value isa DavitRNG && refuse(tape, "draws twice from one generator for each element")
             return index
         end
-    elseif !is_element(type_of(value))
-        refuse(tape, "computes with a $(type_of(value))")
     end
     length(operands) < length(OPERAND_NAMES) || refuse(tape, "has too many numbers for a formula")
     return length(push!(operands, value))
 end
 
-put_text!(tape::Tape, text::String) = append!(tape.text, codeunits(text))
+put_text!(tape::Tape, text::String) = foreach(byte -> push!(tape.text, byte), codeunits(text))
 
 function put_digits!(tape::Tape, number::Int)
     number >= 10 && put_digits!(tape, number ÷ 10)
@@ -93,7 +95,7 @@ function emit!(tape::Tape, @nospecialize(T::Type), template::String, inputs::Vec
     put_name!(tape, tape.variables += 1)
     put_text!(tape, "=")
     # A formula would carry on in Float32, where Julia rounds after each operation.
-    is_narrow = T <: AbstractFloat && T !== Float32 && T !== Float64
+    is_narrow = T !== Float32 && T !== Float64 && T !== Bool && T <: AbstractFloat
     is_narrow && put_text!(tape, type_name(T) * "(")
     is_marked = false
     for byte in codeunits(template)
@@ -119,7 +121,8 @@ function run!(tape::Tape, results::Vector{Traced}, outs::Vector{Any}, site::Site
             number = emit!(tape, Int32, "where(#1, #2, $index)", Any[holds, number])
         end
         failure = new_array(site, Int32, Int[])
-        results, outs = [results; emit!(tape, Int32, "max(#1)", Any[number])], Any[outs; [failure]]
+        results = [results; emit!(tape, Int32, "max(#1)", Any[number])]
+        outs = push!(copy(outs), failure)
     end
     for (index, result) in enumerate(results)
         index > 1 && put_text!(tape, ",")
