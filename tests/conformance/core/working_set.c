@@ -219,7 +219,7 @@ TEST(large_host_blocks_are_kept_only_while_a_loop_goes_on) {
   davit_device cpu = 0;
   assert_ok(davit_device_find("cpu", &cpu));
   const davit_stream stream = adopt_stream(cpu, NULL);
-  assert_ok(davit_memory_trim(cpu));
+  assert_ok(davit_memory_trim(cpu, 0));
   const int64_t before = held(cpu, DAVIT_MEMORY_HOST);
   allocate_there(stream);
   assert_int_equal(held(cpu, DAVIT_MEMORY_HOST), before);
