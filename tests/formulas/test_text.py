@@ -98,6 +98,23 @@ def test_a_pasted_character_works_or_is_named(text, character):
         ("a, b = x", 1, None, ""),
         ("for k in range(2) { x += 1", 1, None, r"\}|\{"),
         ("(x + 1)[0, 0]", 1, None, "argument"),
+        ("y = x * 2\n  - 1", 2, 3, "brackets"),
+        ("x * 1,000", 1, 6, "comma"),
+        ("x * 0,5", 1, 6, "comma"),
+        ("int32(x) == 1 & int32(x) == 0", 1, 26, "bind more tightly"),
+        ("x[x > 0, 0]", 1, None, "where"),
+        ("for k in range(4 / 2) { x += 1 }; x", 1, None, "is a float"),
+        ("for k in range(2) { break; x += 1 }; x", 1, 21, "where"),
+        ("x mod 2", 1, 3, "%"),
+        ("y := x", 1, 3, "assign"),
+        ("x <> 1", 1, 3, "!="),
+        ("where(x = 1, 1, 0)", 1, None, "=="),
+        ("sqr(x)", 1, 1, r"\*\* 2"),
+        ("median(x)", 1, 1, "no sorts"),
+        ("x.shape[0]", 1, 1, "as an argument"),
+        ("x + rng.normal()", 1, 5, r"normal\(rng"),
+        ("x + normal(0, 1)", 1, None, r"normal\(rng, \.\.\.\)"),
+        ("x + normal(rng, size=3)", 1, None, "their shape"),
     ],
 )
 def test_a_mistake_has_its_place_and_a_hint(text, line, column, hint):
@@ -105,6 +122,56 @@ def test_a_mistake_has_its_place_and_a_hint(text, line, column, hint):
         davit.evaluate(text, x=X)
     assert (f"line {line}" if line else "line ") in str(error.value)
     assert (f"column {column}" if column else "column ") in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("arctan2(x, 2) + arctan(x)", "atan2(x, 2) + atan(x)"),
+        ("power(fabs(x), 1.5) + mod(x, 3)", "abs(x) ** 1.5 + x % 3"),
+        ("logical_and(x > 0, logical_not(x > 3))", "x > 0 and not x > 3"),
+        ("clip(x, min=0, max=3)", "clip(x, 0, 3)"),
+        ("sum(x, dim=0, keepdim=True)", "sum(x, axis=0, keepdims=true)"),
+        ("normal(rng, loc=x, scale=2)", "normal(rng, x, 2)"),
+        ("gamma(rng, shape=2) + poisson(rng, lam=4)", "gamma(rng, 2) + poisson(rng, 4)"),
+        ("y = x\n-y", "-x"),
+        ("a, b = 1,2; x * a - b", "x * 1 - 2"),
+        ("0 < (int32(x) & 1) < 2", "int32(x) & 1 == 1"),
+    ],
+)
+def test_other_spellings(theirs, ours):
+    found = [davit.evaluate(text, {"x": X, "rng": davit.Rng(1)}) for text in (theirs, ours)]
+    assert found[0].tolist() == found[1].tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "given"),
+    [
+        ("mean(normal(rng))", {}),
+        ("z = normal(rng); z - mean(z)", {"out": np.zeros(4)}),
+        ("mean(x) + normal(rng)", {"x": np.ones(1), "out": np.zeros(4)}),
+        ("x[index(0)] + normal(rng)", {"x": np.ones(4)}),
+    ],
+)
+def test_a_forgotten_shape_is_refused(text, given):
+    rng = davit.Rng(1)
+    with pytest.raises(davit.ArgumentError, match="give shape="):
+        davit.evaluate(text, rng=rng, **given)
+    assert rng.position == 0
+    davit.evaluate(text, rng=rng, shape=4, **given)
+    assert rng.position == 4
+
+
+def test_a_shape_does_not_repeat_the_number_in_a_sum():
+    with pytest.raises(davit.ArgumentError, match="multiply it by the count"):
+        davit.evaluate("sum(premium)", premium=100.0, shape=1000)
+
+
+def test_a_mapping_cannot_hide_a_value_behind_a_constant():
+    with pytest.raises(TypeError, match="another name"):
+        davit.evaluate("pi * x", {"pi": 0.3, "x": 1.0})
+    assert davit.evaluate("pi * x", {"pi": np.pi, "x": 1.0}).item() == np.pi
+    assert davit.evaluate("spin # not pi", {"pi": 0.3, "spin": 2}).item() == 2
 
 
 @pytest.mark.parametrize("text", ["", " \n", "# nothing", ";"])

@@ -68,7 +68,7 @@ def load(raw, dtype):
 
 def store(value, dtype):
     """Raw elements."""
-    if value.raw is not None and dtype == value.dtype:
+    if value.raw is not None and dtype == value.dtype != "bool":
         return value.raw
     data = value.data
     if value.dtype in FLOATS:

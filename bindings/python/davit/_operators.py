@@ -65,7 +65,13 @@ def for_numpy(given: tuple[Any, ...], options: dict[str, Any]) -> Any:
         return NotImplemented
 
     def viewed(value: Any) -> Any:
-        return numpy.asarray(value) if isinstance(value, Tensor) else value
+        if not isinstance(value, Tensor):
+            return value
+        try:
+            return numpy.asarray(value)
+        except (BufferError, TypeError) as error:
+            error.args = (f"{error}; to compute on any device, use davit.evaluate",)
+            raise
 
     named = {name: viewed(value) for name, value in options.items()}
     return getattr(ufunc, method)(*map(viewed, inputs), **named)

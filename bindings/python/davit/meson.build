@@ -2,6 +2,7 @@ package_files = [
   '__init__.py',
   '_arrow_cast.py',
   '_bit_generator.py',
+  '_constants.py',
   '_errors.py',
   '_frames.py',
   '_kernels.py',

@@ -214,7 +214,13 @@ private:
       const auto is_number = [](PyObject *value) {
         return PyNumber_Check(value) || PyList_Check(value);
       };
-      if (holds(shape, is_real) || holds(dtype, is_number))
+      // NumPy would take an array there for the means, or the lower bounds.
+      const auto is_array = [](PyObject *value) {
+        return !PyTuple_Check(value) && nb::hasattr(value, "ndim") &&
+               is_true(handle(value).attr("ndim"));
+      };
+      if (holds(shape, is_real) || holds(dtype, is_number) ||
+          (last.slot == shape && (is("uniform") || is("normal")) && holds(shape, is_array)))
         nb::raise_type_error("%s needs integers for its shape and a type for its dtype%s",
                              order().c_str(), is("uniform") || is("normal") ? order_hint() : "");
       return;

@@ -32,7 +32,7 @@ const char *argument_name(davit_formula formula, int32_t index) {
 class Binding {
 public:
   Binding(davit_formula formula, const VectorCall &given)
-      : formula_(formula), counts_(counts_of(formula)),
+      : formula_(formula), text_(given.text), counts_(counts_of(formula)),
         mapping_(given.count > 0 ? given.values[0] : Py_None), values_(given.values + given.count),
         keywords_(given.keywords), keyword_count_(keywords_ ? PyTuple_GET_SIZE(keywords_) : 0) {
     if (given.count > 1) refuse_positional();
@@ -106,15 +106,30 @@ private:
     for (int32_t at = 0; at < counts_.argument_count; ++at) {
       const char *name = argument_name(formula_, at);
       if (option_of(name) == options_.size() && has_keyword(name)) continue;
-      nb::object value = nb::steal(PyMapping_GetItemString(mapping_.ptr(), name));
-      if (value.is_valid()) {
+      // The library says which are missing.
+      if (nb::object value = mapped(name); value.is_valid())
         evaluation.add(name, held_.emplace_back(std::move(value)));
-      } else {
-        // The library says which are missing.
-        if (!PyErr_ExceptionMatches(PyExc_KeyError)) throw nb::python_error();
-        PyErr_Clear();
-      }
     }
+    const std::string_view text = to_text("text", text_);
+    for (const char *name : {"pi", "inf", "nan", "true", "false"})
+      if (text.find(name) != std::string_view::npos && has_key(name))
+        helper("davit._constants", "refuse_if_hidden")(text_, name, mapping_[name]);
+  }
+
+  /// Not by a look-up, which a defaultdict would answer.
+  bool has_key(const char *name) const {
+    const int found = PySequence_Contains(mapping_.attr("keys")().ptr(), nb::str(name).ptr());
+    if (found < 0) throw nb::python_error();
+    return found == 1;
+  }
+
+  /// Invalid if the mapping has none.
+  nb::object mapped(const char *name) const {
+    nb::object value = nb::steal(PyMapping_GetItemString(mapping_.ptr(), name));
+    if (value.is_valid()) return value;
+    if (!PyErr_ExceptionMatches(PyExc_KeyError)) throw nb::python_error();
+    PyErr_Clear();
+    return value;
   }
 
   bool has_keyword(std::string_view name) const {
@@ -132,6 +147,7 @@ private:
   }
 
   davit_formula formula_;
+  handle text_;
   davit_formula_info counts_;
   handle mapping_;
   PyObject *const *values_;

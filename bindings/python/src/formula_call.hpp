@@ -11,6 +11,8 @@ struct VectorCall {
   PyObject *const *values;
   Py_ssize_t count;
   PyObject *keywords;
+  /// The formula's.
+  PyObject *text;
 };
 
 /// The one result, or a tuple of them.

@@ -23,7 +23,7 @@ PyObject *evaluate(PyObject *, PyObject *const *values, Py_ssize_t count, PyObje
   return as_result([&] {
     if (count == 0) throw nb::type_error("evaluate takes the formula's text first, by position");
     const Handle formula = parse(values[0]);
-    return run_formula(formula, {values + 1, count - 1, keywords});
+    return run_formula(formula, {values + 1, count - 1, keywords, values[0]});
   });
 }
 
@@ -38,13 +38,16 @@ Formula &as_formula(PyObject *object) { return *reinterpret_cast<Formula *>(obje
 
 PyObject *call_formula(PyObject *self, PyObject *const *values, size_t count, PyObject *keywords) {
   return as_result([&] {
-    return run_formula(as_formula(self).formula, {values, PyVectorcall_NARGS(count), keywords});
+    return run_formula(as_formula(self).formula,
+                       {values, PyVectorcall_NARGS(count), keywords, as_formula(self).text});
   });
 }
 
 PyObject *describe(PyObject *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
-  return as_result(
-      [&] { return describe_formula(as_formula(self).formula, {values, count, keywords}); });
+  return as_result([&] {
+    return describe_formula(as_formula(self).formula,
+                            {values, count, keywords, as_formula(self).text});
+  });
 }
 
 PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {

@@ -284,3 +284,11 @@ def test_a_shard_of_dirichlet_rows_may_leave_out_the_last_axis(shard):
 def test_sobol_takes_its_start_and_scrambling():
     assert on_cpu().sobol((2, 2), start=1, scramble=False).tolist() == [[0.5, 0.5], [0.75, 0.25]]
     assert on_cpu().sobol((2, 3), start=2).tolist() == on_cpu().sobol((4, 3))[2:].tolist()
+
+
+def test_an_array_of_means_is_not_taken_for_a_shape():
+    rng, means = davit.Rng(1, device="cpu"), np.array([2, 3, 4])
+    with pytest.raises(TypeError, match="takes the shape first"):
+        rng.normal(means)
+    assert rng.normal(mean=means).shape == (3,)
+    assert rng.normal(shape=means).shape == (2, 3, 4)

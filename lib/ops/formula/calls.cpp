@@ -1,5 +1,6 @@
 // Matches the arguments of each call to its function's parameters.
 #include "ops/formula/functions.hpp"
+#include "ops/formula/spellings.hpp"
 #include "ops/formula/syntax.hpp"
 #include "ops/formula/types.hpp"
 
@@ -7,27 +8,6 @@
 
 namespace davit::formula {
 namespace {
-
-// Other libraries' names that are too far from ours to be found as misspellings.
-constexpr std::pair<std::string_view, std::string_view> other_names[] = {
-    {"arcsin", "asin(x)"},
-    {"arccos", "acos(x)"},
-    {"arctan", "atan(x)"},
-    {"arctan2", "atan2(y, x)"},
-    {"ln", "log(x)"},
-    {"power", "a ** b"},
-    {"square", "x ** 2"},
-    {"mod", "a % b"},
-    {"absolute", "abs(x)"},
-    {"clamp", "clip(x, low, high)"},
-    {"float", "float32(x) or float64(x)"},
-    {"int", "int32(x) or int64(x)"},
-    {"xor", "bitwise_xor(a, b)"},
-    {"rand", "uniform(rng)"},
-    {"randn", "normal(rng)"},
-    {"take", "x[i], with one coordinate for each axis"},
-    {"arange", "index(axis)"},
-    {"range", "index(axis), or for k in range(n) { ... }"}};
 
 struct Parameter {
   std::string_view name;
@@ -73,10 +53,9 @@ public:
 
 private:
   [[noreturn]] void refuse_function(const Expression &call) const {
-    std::string hint = suggestion(call.text, function_names());
-    for (const auto &[name, ours] : other_names)
-      if (name == call.text) hint = text("; write ", ours);
-    refuse_at(source_, call.place, "there is no function ", named(call.text), hint);
+    const std::string_view advice = advice_on_function(call.text);
+    refuse_at(source_, call.place, "there is no function ", named(call.text),
+              advice.empty() ? suggestion(call.text, function_names()) : text("; ", advice));
   }
 
   static std::string form_of(const Expression &call) {
@@ -86,15 +65,20 @@ private:
   size_t position_of(const Expression &call, const Expression &given,
                      std::span<const Parameter> parameters) const {
     std::vector<std::string_view> names;
-    for (const Parameter &parameter : parameters) {
-      if (parameter.name == given.keyword) return names.size();
-      names.push_back(parameter.name);
-    }
+    for (const Parameter &parameter : parameters) names.push_back(parameter.name);
+    for (const std::string_view name : {given.keyword, own_keyword(call.text, given.keyword)})
+      if (const auto found = std::ranges::find(names, name); found != names.end())
+        return found - names.begin();
+    std::string hint = suggestion(given.keyword, names);
+    if (given.keyword == "shape" || given.keyword == "size")
+      hint = "; the call of the formula gives all draws their shape";
+    if (call.text == "where") hint = "; compare with ==";
     refuse_at(source_, given.place, form_of(call), " has no parameter ", named(given.keyword),
-              suggestion(given.keyword, names));
+              hint);
   }
 
   void resolve_call(Expression &call) {
+    call.text = own_function_name(call.text);
     call.function = find_function(call.text);
     if (call.function == nullptr) refuse_function(call);
     if (call.function == &cast_function()) call.scalar = scalar_named(call.text).value_or(Scalar{});
@@ -142,7 +126,8 @@ private:
       given.role = parameter.name == "rng" ? Role::generator : Role::partial_sums;
       if (given.kind != ExpressionKind::name)
         refuse_at(source_, given.place, form_of(call), " takes the name of an argument for ",
-                  parameter.name);
+                  parameter.name,
+                  parameter.name == "rng" ? text(", as in ", call.text, "(rng, ...)") : "");
     } else if (parameter.name == "dtype") {
       given.role = Role::dtype;
       const bool is_word =
@@ -150,7 +135,7 @@ private:
       const std::optional<Scalar> scalar = is_word ? scalar_named(given.text) : std::nullopt;
       if (!scalar)
         refuse_at(source_, given.place, "dtype must name a real type, such as int32 or float64",
-                  is_word ? suggestion(given.text, function_names()) : "");
+                  is_word ? suggestion(given.text, dtype_names()) : "");
       given.scalar = *scalar;
     } else if (parameter.name == "axis" && parameter.is_optional &&
                (given.kind == ExpressionKind::tuple || given.kind == ExpressionKind::none)) {

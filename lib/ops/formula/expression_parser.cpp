@@ -1,5 +1,7 @@
 #include "ops/formula/expression_parser.hpp"
 
+#include "ops/formula/spellings.hpp"
+
 #include <utility>
 
 namespace davit::formula {
@@ -35,6 +37,14 @@ bool closes(const Token &token) { return token.is(")") || token.is("]"); }
 bool ends_statement(const Token &token) {
   return token.kind == TokenKind::separator || token.kind == TokenKind::end || token.is("{") ||
          token.is("}") || token.is(":");
+}
+
+std::string in_place_of_member(const Token &owner, const Token &member, bool is_called) {
+  const bool is_module = owner.text == "np" || owner.text == "numpy" || owner.text == "math" ||
+                         owner.text == "torch" || owner.text == "jnp";
+  if (is_module) return text("write ", named(member.text), " alone");
+  if (!is_called) return "pass such a value as an argument";
+  return text("write ", named(text(member.text, "(", owner.text, ", ...)")));
 }
 
 } // namespace
@@ -132,12 +142,13 @@ bool ExpressionParser::read_infix(const Token *&token) {
 void ExpressionParser::refuse_infix(const Token &token) const {
   const Token &before = (&token)[-1];
   if (token.is(".") && before.kind == TokenKind::name && (&token)[1].kind == TokenKind::name)
-    refuse_at(source_, before.place, "formulas have no modules or methods; write ",
-              named((&token)[1].text), " alone, and for x.sum() write sum(x)");
+    refuse_at(source_, before.place, "formulas have no modules, methods or attributes; ",
+              in_place_of_member(before, (&token)[1], (&token)[2].is("(")));
+  for (const Token *word : {&before, &token})
+    if (const std::string_view advice = advice_on_word(word->text); !advice.empty())
+      refuse_at(source_, word->place, "formulas have no ", named(word->text), "; ", advice);
   const char *hint = "";
   if (token.kind <= TokenKind::real || token.is("(")) hint = "; a product needs a *";
-  if (before.text == "return") hint = "; the last statement gives the result, with no \"return\"";
-  if (before.text == "while") hint = "; the only loop is for k in range(n) { ... }";
   if (token.is(".")) hint = "; formulas have no methods, so for x.sum() write sum(x)";
   if (token.is("if")) hint = "; for \"a if c else b\" write where(c, a, b)";
   if (token.is("=")) hint = "; compare with ==, and assign only to plain names";
@@ -149,8 +160,13 @@ void ExpressionParser::refuse_infix(const Token &token) const {
 void ExpressionParser::push_operator(const Token &token, int precedence) {
   // Powers group from the right, and comparisons chain.
   const bool keeps_equal = precedence == of_power || precedence == of_comparison;
+  if (precedence == of_comparison) reduce(of_shift);
+  const bool follows_bits = precedence == of_comparison && pending_.back().precedence > precedence;
   reduce(keeps_equal ? precedence + 1 : precedence);
   if (precedence == of_comparison && pending_.back().precedence == of_comparison) {
+    if (follows_bits)
+      refuse_at(source_, token.place, "& and | bind more tightly than comparisons; write ",
+                "a < b and c < d, or put brackets round what belongs together");
     const ExpressionId middle = operands_.back();
     reduce(of_chain);
     pending_.push_back({call, token.place, "and", of_chain, operands_.size() - 1});

@@ -22,11 +22,16 @@ const Function *find_function(std::string_view name) {
   return scalar_named(name) ? &cast_function() : nullptr;
 }
 
-std::vector<std::string_view> function_names() {
+std::vector<std::string_view> dtype_names() {
   std::vector<std::string_view> names;
+  for (const Dtype dtype : real_dtypes()) names.emplace_back(interned(dtype.name()));
+  return names;
+}
+
+std::vector<std::string_view> function_names() {
+  std::vector<std::string_view> names = dtype_names();
   for (const auto part : parts())
     for (const Function &function : part) names.push_back(function.name);
-  for (const Dtype dtype : real_dtypes()) names.emplace_back(interned(dtype.name()));
   return names;
 }
 

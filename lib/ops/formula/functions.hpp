@@ -36,6 +36,7 @@ std::span<const Function> coordinate_functions();
 // Null if there is none. A cast has the name of its dtype.
 const Function *find_function(std::string_view name);
 std::vector<std::string_view> function_names();
+std::vector<std::string_view> dtype_names();
 // One row serves all casts.
 const Function &cast_function();
 

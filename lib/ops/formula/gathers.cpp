@@ -11,6 +11,7 @@ Value index(const Invocation &call) {
   Graph &graph = call.graph;
   const ShapeId shape = call.lowering.formula_shape();
   const int rank = graph.codes(shape).size();
+  if (rank == 0) refuse("index needs the formula's shape, which has no axes; give shape=");
   const int axis = checked_axis(call.lowering.decided(call[0], "axis"), rank,
                                 text("the formula's shape ", graph.extents_of(shape)));
   View view{
@@ -39,7 +40,9 @@ public:
     for (int axis = 0; axis < rank; ++axis)
       if (const Scalar scalar = call_[axis + 1].type.scalar; !is_integer(scalar))
         refuse("the coordinate on axis ", axis, " is ", dtype_of(scalar),
-               ", but must be an integer; cast it, as in int64(i)");
+               ", but must be an integer; ",
+               scalar == Scalar::boolean ? "for a mask, write where(mask, a, b)"
+                                         : "cast it, as in int64(i)");
     const Scalar scalar = davit::scalar_of(layout_.dtype);
     const ShapeId shape = call_.shape();
     if (is_empty(graph_.codes(shape)) || lowering_.is_idle())

@@ -67,9 +67,12 @@ private:
     size_t place = statement_.values.size() == 1 ? 1 : 0;
     for (const ExpressionId id : statement_.values) {
       const Value value = lowering_.value_of(id);
-      if (!graph_.is_known(value.node) || is_float(value.type.scalar))
+      if (!graph_.is_known(value.node))
         refuse(
-            "a range takes integers that follow from numbers alone, not from a tensor or a turn");
+            "a range takes integers that follow from numbers alone, not from a tensor, a draw or ",
+            "a turn; loop to the greatest count, and add where(k < count, term, 0)");
+      if (is_float(value.type.scalar))
+        refuse("a range takes integers, but this is a float; write int64(round(n))");
       range[place++] = lowering_.promote({value.node, {value.type.scalar, true}}, Scalar::i64);
     }
     start_ = range[0];

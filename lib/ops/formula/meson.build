@@ -33,6 +33,7 @@ davit_sources += files(
   'schedule.cpp',
   'simplify.cpp',
   'source.cpp',
+  'spellings.cpp',
   'take.cpp',
   'tokens.cpp',
   'types.cpp',

@@ -1,6 +1,7 @@
 // Tells arguments from variables, and follows what flows where.
 #include "ops/formula/functions.hpp"
 #include "ops/formula/limits.hpp"
+#include "ops/formula/spellings.hpp"
 #include "ops/formula/syntax.hpp"
 
 #include <limits>
@@ -34,8 +35,7 @@ public:
       }
       if (statement.kind == StatementKind::expression && !draws &&
           index + 1 < syntax_.statements.size())
-        refuse_at(source_, statement.place, "this value is never used, as only the last ",
-                  "statement gives results; an expression over several lines needs brackets");
+        refuse_unused(statement);
       if (statement.kind == StatementKind::loop) loops_.push_back({.statement = &statement});
       for (Target &target : statement.targets) assign(target);
     }
@@ -50,6 +50,14 @@ private:
     std::set<NameId> read_early{};
     std::unordered_map<NameId, Place> indexed{};
   };
+
+  [[noreturn]] void refuse_unused(const Statement &statement) const {
+    const std::string_view word = syntax_.expressions[statement.first].text;
+    if (const std::string_view advice = advice_on_word(word); !advice.empty())
+      refuse_at(source_, statement.place, "formulas have no ", named(word), "; ", advice);
+    refuse_at(source_, statement.place, "this value is never used, as only the last ",
+              "statement gives results; an expression over several lines needs brackets");
+  }
 
   NameId id_of(std::string_view words) {
     const auto [entry, is_new] = ids_.emplace(words, static_cast<NameId>(ids_.size()));

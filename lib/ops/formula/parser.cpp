@@ -3,6 +3,7 @@
 #include "ops/formula/limits.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace davit::formula {
 namespace {
@@ -107,12 +108,45 @@ private:
     return targets;
   }
 
-  void read_assignment_or_expression(Statement &statement) {
-    if (token_->is("+") && !syntax_.statements.empty() && token_[-1].text == "\n")
-      refuse_at(source_, token_->place,
+  // Whether a line that could start an expression was more likely meant to go on with the last.
+  bool seems_to_go_on(std::span<const Token> line) const {
+    if (syntax_.statements.empty() || line.data()[-1].text != "\n") return false;
+    if (line[0].is("+")) return true;
+    const auto is_read = [&](const Target &target) {
+      return std::ranges::find(line, target.text, &Token::text) != line.end();
+    };
+    const Statement &before = syntax_.statements.back();
+    if (before.kind != StatementKind::assignment || std::ranges::any_of(before.targets, is_read))
+      return false;
+    // Only the end of a loop can lie between the two.
+    const Token *last = line.data() - 1;
+    while (last->kind == TokenKind::separator) --last;
+    return line[0].is("-") && !last->is("}");
+  }
+
+  // These would be valid, and give what nobody means.
+  void refuse_misreadings(std::span<const Token> line) const {
+    if (seems_to_go_on(line))
+      refuse_at(source_, line[0].place,
                 "this line does not go on from the one before; put the expression in brackets");
+    int depth = 0;
+    for (size_t at = 0; at < line.size(); ++at) {
+      depth += line[at].is("(") || line[at].is("[")   ? 1
+               : line[at].is(")") || line[at].is("]") ? -1
+                                                      : 0;
+      if (depth == 0 && line[at].is(",") && line[at - 1].kind == TokenKind::integer &&
+          at + 1 < line.size() && line[at + 1].place == line[at].place + 1 &&
+          (line[at + 1].kind == TokenKind::integer || line[at + 1].kind == TokenKind::real))
+        refuse_at(source_, line[at].place, "a number has no comma, as in 0.5 or 1_000; ",
+                  "between two results, put a space after the comma");
+    }
+  }
+
+  void read_assignment_or_expression(Statement &statement) {
+    const Token *const start = token_;
     statement.targets = read_targets();
     const ExpressionId value = reader_.read(token_);
+    if (statement.targets.empty()) refuse_misreadings({start, token_});
     const Expression &root = syntax_.expressions[value];
     const bool is_list = root.kind == ExpressionKind::tuple && !root.children.empty();
     statement.values = is_list ? take_children() : std::vector{value};

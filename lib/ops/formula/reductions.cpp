@@ -15,6 +15,7 @@ class Reducing {
 public:
   explicit Reducing(const Invocation &call) : x(call[of_x]), call_(call), graph_(call.graph) {
     const int rank = graph_.codes(x.shape).size();
+    if (rank == 0) refuse_forgotten_shape();
     if (!call.has(of_axis) || call.child(of_axis).kind == ExpressionKind::none) {
       axes_ = rank == 0 ? 0 : ~uint64_t{0} >> (64 - rank);
     } else if (call.child(of_axis).kind == ExpressionKind::tuple) {
@@ -74,6 +75,13 @@ public:
   }
 
 private:
+  // A simulation of one path would pass for a result.
+  void refuse_forgotten_shape() const {
+    if (graph_.call.shape == nullptr && call_.lowering.formula_shape_if_used() == no_axes)
+      refuse(call_.expression.text, " is of one value, since nothing gives the draws a shape; ",
+             "give shape=");
+  }
+
   bool is_reduced(int axis) const {
     return (axes_ >> (graph_.codes(x.shape).size() - 1 - axis) & 1U) != 0;
   }
@@ -105,6 +113,8 @@ bool needs_odd_rounding(Scalar result) { return is_float(result) && result != f6
 Value sum(const Invocation &call) {
   const Reducing over(call);
   const Scalar terms = over.x.type.scalar;
+  if (over.x.type.adapts && call.graph.call.shape != nullptr && !call.graph.call.shape->empty())
+    refuse("this is the sum of one number, which shape= does not repeat; multiply it by the count");
   if (!is_float(terms) && !is_float(call.dtype_or(of_own, terms))) {
     const NodeId total = over.integer_sum();
     const Scalar to = call.dtype_or(of_own, scalar_of(call.graph[total].type));

@@ -22,6 +22,11 @@ NodeId converted_for_store(Graph &graph, NodeId node, Scalar to) {
   return only_narrows ? last.inputs[0] : node;
 }
 
+// For the codes of a shape, and of one that it broadcasts to.
+bool is_repeated(const Dims &own, const Dims &whole) {
+  return own.size() - std::ranges::count(own, 1) != whole.size() - std::ranges::count(whole, 1);
+}
+
 void store_partial_sum(Graph &graph, const Tensor *out, Store &store, ResultType &result) {
   Dims codes = graph.codes(store.shape);
   if (codes.size() == DAVIT_MAX_RANK)
@@ -65,6 +70,12 @@ void Lowering::store_result(int32_t index, const Value &value) {
   if (call.shape != nullptr && !formula.syntax.is_reduced[index])
     spread_to(formula_shape(), "shape=");
   if (out != nullptr) spread_to(shape_of(out->layout.shape), "its out's ");
+  // Such an out gives the draws no shape, so one draw would pass for many.
+  if (call.shape == nullptr && formula.syntax.is_reduced[index] && formula_shape_ &&
+      is_repeated(graph.codes(value.shape), graph.codes(store.shape)))
+    refuse("this result has shape ", graph.extents_of(value.shape),
+           ", and its draws would repeat in its out's ", graph.extents_of(store.shape),
+           "; give shape=");
   result = {dtype_of(scalar), graph.codes(store.shape)};
   store.view.axes = aligned_axes(result.codes.size());
 

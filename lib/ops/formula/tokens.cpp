@@ -27,6 +27,8 @@ constexpr Spelling foreign_symbols[] = {
     {"^", "^ is no operator here; write a ** b for a power, or bitwise_xor(a, b)"},
     {"&&", "&& is no operator here; write \"and\""},
     {"||", "|| is no operator here; write \"or\""},
+    {":=", ":= is no operator here; assign with ="},
+    {"<>", "<> is no operator here; write !="},
     {"?", "? is no operator here; write where(condition, a, b)"},
     {"@", "@ is no operator here; formulas have no matrix product"},
     {"\u2013", "this is an en dash (U+2013); write - for a minus"},
