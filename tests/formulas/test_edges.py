@@ -183,6 +183,9 @@ def test_any_byte_but_0_is_true(on):
         ("x ** -1", "int32", "negative"),
         ("x + (9223372036854775807 + 1)", "float64", "int64|64"),
         ("x + 2 ** 64", "float64", "int64|64"),
+        ("x + fma(2 ** 62, 4, 0)", "float64", "int64"),
+        ("x + fma(2 ** 62, 1, 2 ** 62)", "float64", "int64"),
+        ("s = 300; for k in range(0) { s += x }; s", "uint8", "300"),
         ("x[x, x]", "float32", "integer"),
         ("x[0]", "int32", "index|take"),
         ("x + sum(x, axis=1)", "int32", r"\(2,?\)|\[2\]"),
@@ -261,6 +264,29 @@ def test_the_last_turn_of_a_loop_is_out_of_range(on):
     assert on(text, x=np.arange(5), n=5).item() == 10
     with pytest.raises(davit.OutOfRangeError):
         on(text, x=np.arange(5), n=6)
+
+
+def test_a_divisor_that_counts_no_turns_or_no_elements(on):
+    text = "for k in range(n) { x += 10 // (k + 1) }; x"
+    for n, added in ((3, 18), (0, 0)):
+        assert_holds(on(text, x=np.int32([1, 2]), n=n), [1 + added, 2 + added], I32)
+    assert on("x + 2 ** (10 // (index(0) + 1))", x=np.zeros(0, I32)).shape == (0,)
+
+
+def test_a_later_pass_gathers_by_nothing_that_a_failed_one_left_unwritten(on):
+    given = {"x": np.arange(4), "i": np.array([1, 9]), "t": np.arange(5)}
+    for count in range(32, 256, 32):
+        # Released memory of about the temporaries' size then holds wild coordinates.
+        on("2 ** 50", shape=(count,))
+        with pytest.raises(davit.OutOfRangeError, match="coordinate 9"):
+            on("t[max(x[i]) % 5] + i", **given)
+
+
+def test_the_cpu_runs_no_turn_after_a_failed_one():
+    # The first turn reads x[4]. Any other would report a greater coordinate.
+    text = "s = 0; for k in range(5) { s += sum(x[i + k]) }; s"
+    with pytest.raises(davit.OutOfRangeError, match="coordinate 4 "):
+        davit.evaluate(text, x=np.arange(4), i=np.array([4]))
 
 
 def test_a_large_gather_of_rows_checks_each_row(on):

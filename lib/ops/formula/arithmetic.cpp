@@ -55,6 +55,15 @@ uint64_t require_no_overflow(int32_t detail, const Words &inputs) {
   return 1;
 }
 
+// Refuses an overflow among numbers that the host knows.
+NodeId apply_in(Graph &graph, Type type, Op op, NodeId a, NodeId b, NodeId c = no_node,
+                int32_t slot = 0) {
+  if (type == plain_integer && graph.is_known(a) && (b == no_node || graph.is_known(b)))
+    graph.decide(
+        graph.compute(require_no_overflow, static_cast<int32_t>(op), ValueType::boolean, {a, b}));
+  return graph.apply(op, a, b, c, slot);
+}
+
 // Of all the call's values, in that type. Narrow integers wrap.
 Value applied(const Invocation &call, Op op, Type type, int32_t slot = 0) {
   const ShapeId shape = call.shape();
@@ -62,11 +71,7 @@ Value applied(const Invocation &call, Op op, Type type, int32_t slot = 0) {
   std::array<NodeId, 3> inputs{no_node, no_node, no_node};
   for (size_t parameter = 0; call.has(parameter); ++parameter)
     inputs[parameter] = call.lowering.promote(call[parameter], type.scalar);
-  const auto [a, b, c] = inputs;
-  if (type == plain_integer && graph.is_known(a) && (b == no_node || graph.is_known(b)))
-    graph.decide(
-        graph.compute(require_no_overflow, static_cast<int32_t>(op), ValueType::boolean, {a, b}));
-  const NodeId node = graph.apply(op, a, b, c, slot);
+  const NodeId node = apply_in(graph, type, op, inputs[0], inputs[1], inputs[2], slot);
   const bool stays_within = op == Op::minimum || op == Op::maximum || op == Op::modulo ||
                             op == Op::shift_right || op == Op::bit_and || op == Op::bit_or ||
                             op == Op::bit_xor;
@@ -203,8 +208,9 @@ Value in_two_steps(const Invocation &call, Op first, Op second) {
     second = for_bools(second).value_or(second);
   }
   NodeId node = call.lowering.promote(call[0], type.scalar);
-  node = call.graph.apply(first, node, call.lowering.promote(call[1], type.scalar));
-  return {call.graph.apply(second, node, call.lowering.promote(call[2], type.scalar)), type, shape};
+  node = apply_in(call.graph, type, first, node, call.lowering.promote(call[1], type.scalar));
+  node = apply_in(call.graph, type, second, node, call.lowering.promote(call[2], type.scalar));
+  return {node, type, shape};
 }
 
 Value clip(const Invocation &call) { return in_two_steps(call, Op::maximum, Op::minimum); }

@@ -79,7 +79,9 @@ uint64_t one_end(Range range, bool is_greatest) {
 uint64_t answer(int32_t detail, const Words &inputs) {
   auto [op, from, to, is_greatest] = std::bit_cast<Question>(detail);
   const auto given = [&](size_t first) {
-    const Range range{value_in<int64_t>(inputs[first]), value_in<int64_t>(inputs[first + 1])};
+    Range range{value_in<int64_t>(inputs[first]), value_in<int64_t>(inputs[first + 1])};
+    // A loop of no turns, or an empty axis, ends below its start. A divisor could then be 0.
+    range.greatest = std::max(range.least, range.greatest);
     return from == Scalar::u64 && range.least < 0 ? range_of(from) : range;
   };
   if (from == Scalar::boolean && op == Op::bit_and) op = Op::minimum;
@@ -122,8 +124,7 @@ Graph::Bounds Graph::find_bounds(NodeId id) {
   const NodeId a = node.inputs[node.is(Op::draw_integer) ? 1 : skipped];
   const NodeId b = node.inputs[skipped + 1] != no_node ? node.inputs[skipped + 1] : a;
   if (node.kind != NodeKind::operation || node.op == Op::load || node.op == Op::sample ||
-      a == no_node ||
-      is_float(nodes_[a].type))
+      a == no_node || is_float(nodes_[a].type))
     return {constant(i64, one_end(range_of(to), false)),
             constant(i64, one_end(range_of(to), true))};
 

@@ -123,7 +123,9 @@ void Execution::run_steps(std::span<const numeric::StreamId> streams) {
   std::array<uint64_t, Pass::max_operands> starts;
   std::array<numeric::StreamId, Pass::max_streams> own_streams;
   std::pmr::vector<uint64_t> numbers(arena_.get());
-  for (size_t next = 0; next < plan_->steps.size();) {
+  // The CPU leaves a pass at a failed check, so its temporaries may hold anything. A later pass
+  // would trust their ranges, and gather by them unchecked.
+  for (size_t next = 0; next < plan_->steps.size() && own_fault_.site == 0;) {
     const Step &step = plan_->program->steps[next];
     const PreparedStep &prepared = plan_->steps[next++];
     if (!prepared.pass) {

@@ -44,13 +44,13 @@ public:
       lowering_.lower_statements(index_ + 1, statement_.end);
     } while (!settle());
 
+    lowering_.is_idle_ = was_idle;
     if (has_turns)
       finish();
     else
       skip();
     lowering_.loop_ = parent_;
     lowering_.turns_ = outer_turns;
-    lowering_.is_idle_ = was_idle;
   }
 
 private:
@@ -148,8 +148,8 @@ private:
   [[gnu::noinline]] void skip() {
     restore_variables();
     for (const Carried &one : carried_)
-      lowering_.bindings_[one.name] = {graph_[one.carry.node].inputs[0], one.carry.type,
-                                       one.carry.shape};
+      lowering_.bindings_[one.name] = {lowering_.promote(one.first, one.carry.type.scalar),
+                                       one.carry.type, one.carry.shape};
     lowering_.positions.cursors = outside_;
   }
 
