@@ -88,6 +88,9 @@ def _of_rows(name, rows, source, dtype, ddof):
         dtype = "uint64" if source.startswith("u") else "int64"
         return rows.sum(axis=1, dtype=dtype), dtype
     terms = "float64" if source == "bool" else float_for(source)
+    if name == "mean" and source not in FLOATS:
+        sums = np.array([float(sum(row)) for row in rows.tolist()])
+        return cast(Value(sums / rows.shape[1], "float64"), dtype or terms).data, dtype or terms
     rows, dtype = widened(Value(rows, source), terms), dtype or terms
     if name == "sum":
         return exact_sums(rows, dtype), dtype

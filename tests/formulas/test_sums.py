@@ -212,6 +212,15 @@ def test_a_mean_divides_the_sum_in_float64(on, dtype):
     assert_holds(on("mean(x, axis=1)", x=x), [math.fsum(row) / 77 for row in x.tolist()], dtype)
 
 
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+def test_a_mean_rounds_no_integer_before_it_is_added(on, dtype):
+    kind = np.iinfo(dtype)
+    x = np.random.default_rng(9).integers(kind.min, kind.max, (40, 6), dtype, endpoint=True)
+    x[0], x[1], x[2] = kind.min, kind.max, [2**53 + 1, 1, 0, 0, 0, 0]
+    x[3] = [kind.max, kind.min, 0, 0, 0, 0]
+    assert_holds(on("mean(x, axis=1)", x=x), [float(sum(row)) / 6 for row in x.tolist()], "float64")
+
+
 def test_a_float32_mean_does_not_overflow(on):
     top = np.finfo("float32").max
     assert_holds(on("mean(x)", x=np.full(1000, top)), top, "float32")

@@ -65,13 +65,39 @@ public:
   Scalar float_type() const { return x.type.scalar == boolean ? f64 : as_float(x.type).scalar; }
   NodeId float_terms() const { return graph_.convert(x.node, widened(float_type())); }
 
-  // An f64.
+  // That of float_terms(), as an f64.
   NodeId mean(bool keeps_axes = false) const {
     // A sum of short integers is exact too, and costs less.
     const NodeId sum = !is_float(x.type.scalar) && bytes_of(x.type.scalar) <= 2
                            ? graph_.convert(integer_sum(keeps_axes), f64)
                            : reduce(Reducer::exact_sum, float_terms(), ValueType::f64, keeps_axes);
     return graph_.apply(Op::divide, sum, count());
+  }
+
+  // Of 64-bit integers, which no f64 holds: the exact sum, rounded once to an f64. Each third of
+  // their bits has a sum of its own, which has room for 2^41 terms.
+  NodeId long_integer_sum() const {
+    const ValueType type = value_type_of(x.type.scalar);
+    const auto with = [&](Op op, NodeId node, int64_t number) {
+      return graph_.apply(op, node, graph_.integer(type, number));
+    };
+    const auto above = [&](NodeId node, int bits) { return with(Op::shift_right, node, bits); };
+    const auto below = [&](NodeId node, int bits) {
+      return with(Op::bit_and, node, (int64_t{1} << bits) - 1);
+    };
+    // Each sum carries into the next, and `rest` collects the bits that stay behind.
+    NodeId top = graph_.integer(type, 0);
+    NodeId rest = top;
+    for (const int first : {0, 21, 42}) {
+      const bool is_last = first == 42;
+      const NodeId terms = is_last ? above(x.node, first) : below(above(x.node, first), 21);
+      const NodeId sum = graph_.apply(Op::add, top, reduce(Reducer::sum, terms, type));
+      const int width = is_last ? 53 - first : 21;
+      rest = graph_.apply(Op::add, rest, with(Op::shift_left, below(sum, width), first));
+      top = above(sum, width);
+    }
+    return graph_.apply(Op::fma, graph_.convert(top, f64), graph_.number(ValueType::f64, 0x1p53),
+                        graph_.convert(rest, f64));
   }
 
 private:
@@ -129,7 +155,11 @@ Value sum(const Invocation &call) {
 Value mean(const Invocation &call) {
   const Reducing over(call);
   const Scalar to = call.dtype_or(of_own, over.float_type());
-  return over.result(call.graph.convert(over.mean(), to), to);
+  const Scalar terms = over.x.type.scalar;
+  const NodeId node = terms == i64 || terms == u64
+                          ? call.graph.apply(Op::divide, over.long_integer_sum(), over.count())
+                          : over.mean();
+  return over.result(call.graph.convert(node, to), to);
 }
 
 // Far out, the square of an f64 mean's own rounding error would overflow. Deviations from such a
