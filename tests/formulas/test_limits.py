@@ -149,6 +149,15 @@ def test_long_texts_do_not_fill_memory():
     assert heap_bytes() - before < 80 << 20
 
 
+def test_the_tables_of_many_layouts_do_not_fill_memory():
+    text = " + ".join(["x"] + ["gamma(rng, 2)"] * 20)
+    rng = davit.Rng(1, device="cpu")
+    before = heap_bytes()
+    for gap in range(150):
+        davit.evaluate(text, x=np.ones((128, 64 + gap), "float32")[:, :64].T, rng=rng)
+        assert heap_bytes() - before < 80 << 20
+
+
 def compiles():
     return sum(steer("calls_to", name) for name in (b"cuModuleLoadData", b"cuModuleLoadDataEx"))
 

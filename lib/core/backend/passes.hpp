@@ -19,6 +19,8 @@ public:
   PreparedPass &operator=(const PreparedPass &) = delete;
   virtual ~PreparedPass() = default;
 
+  // About how much it holds in tables that grow with the layout, for the cache's bound.
+  virtual size_t table_bytes() const noexcept { return 0; }
   virtual int64_t scratch_bytes() const noexcept { return 0; }
   virtual void run(Engine &engine, const PassArguments &arguments, Queue &queue) const = 0;
 };

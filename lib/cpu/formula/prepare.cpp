@@ -1,6 +1,7 @@
 // Shares a pass's blocks among threads, and walks through them.
 #include "cpu/formula/prepare.hpp"
 
+#include "cpu/formula/access.hpp"
 #include "cpu/formula/choices.hpp"
 #include "cpu/formula/compiler.hpp"
 #include "cpu/formula/reductions.hpp"
@@ -80,6 +81,23 @@ private:
 
   std::vector<Stretch> stretches_;
 };
+
+// How many words for each lane an instruction's steps may keep, in order to find its element.
+size_t table_words(const Instruction &instruction, const Blocks &blocks) {
+  const auto stride = [&] { return even_stride(blocks.columns, blocks.rows, instruction.slot); };
+  const auto of_reader = [&]() -> size_t { return stride() == 1 ? 0 : 2; };
+  switch (instruction.op) {
+  case Op::load: return stride() && instruction.inputs[0] == no_value ? 0 : 1;
+  case Op::store: return stride() ? 0 : 1;
+  case Op::counter:
+  case Op::search: return 1;
+  case Op::draw_bits:
+  case Op::draw_normal: return of_reader();
+  case Op::draw_integer: return 1 + of_reader();
+  case Op::sample: return 1 + (2 * of_reader());
+  default: return 0;
+  }
+}
 
 struct Plan {
   Plan(const Pass &pass, const PassLayout &layout, const Level &level)
@@ -208,7 +226,12 @@ void share_out(int64_t total, int64_t shares, const Task &task) {
 
 class CpuPass final : public PreparedPass {
 public:
-  CpuPass(const Pass &pass, const PassLayout &layout) : plan_(pass, layout, best_level()) {}
+  CpuPass(const Pass &pass, const PassLayout &layout) : plan_(pass, layout, best_level()) {
+    for (const Instruction &instruction : pass.body)
+      table_bytes_ += table_words(instruction, plan_.blocks) * plan_.blocks.lanes() * 8;
+  }
+
+  size_t table_bytes() const noexcept override { return table_bytes_; }
 
   void run(Engine & /*engine*/, const PassArguments &arguments, Queue & /*queue*/) const override {
     try {
@@ -274,6 +297,7 @@ private:
   }
 
   Plan plan_;
+  size_t table_bytes_ = 0;
 };
 
 } // namespace

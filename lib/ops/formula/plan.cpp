@@ -224,8 +224,10 @@ Ref<Plan> PlanFinder::plan() && {
   static_cast<Instance &>(*plan) = std::move(*instance_);
   plan->key = key_.words();
   Planner(formula_, call_, context_, *plan).plan();
-  // A prepared pass is taken to be as large as the pass.
-  plans.add(key_.hash(), plan, (2 * plan->program->bytes) + (sizeof(uint64_t) * plan->key.size()));
+  // But for its tables, a prepared pass is taken to be as large as the pass.
+  size_t bytes = (2 * plan->program->bytes) + (sizeof(uint64_t) * plan->key.size());
+  for (const PreparedStep &step : plan->steps) bytes += step.pass ? step.pass->table_bytes() : 0;
+  plans.add(key_.hash(), plan, bytes);
   return plan;
 }
 
