@@ -29,7 +29,8 @@ bool is_running() noexcept {
 } // namespace
 
 void Watched::watch() noexcept {
-  if (is_wanted_.exchange(true)) return;
+  // A forked child inherits the wish, but not the thread.
+  if (is_wanted_.exchange(true) && is_running()) return;
   {
     const ShortLock lock(&timer);
     if (!std::exchange(is_listed_, true)) next_ = std::exchange(timer.first, this);

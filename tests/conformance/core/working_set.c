@@ -232,6 +232,26 @@ TEST(large_host_blocks_are_kept_only_while_a_loop_goes_on) {
   assert_int_equal(held(cpu, DAVIT_MEMORY_HOST), before);
 }
 
+static void loop_on_the_host(void) {
+  for (int i = 0; i < 3; ++i)
+    assert_ok(davit_release(create_bytes(cpu_device(), DAVIT_MEMORY_HOST, TURN_BYTES, 0)));
+  assert_int_equal(held(cpu_device(), DAVIT_MEMORY_HOST), TURN_BYTES);
+}
+
+static void loop_and_see_the_block_go(void) {
+  loop_on_the_host();
+  for (int i = 0; i < 500 && held(cpu_device(), DAVIT_MEMORY_HOST) > 0; ++i) sleep_briefly();
+  assert_int_equal(held(cpu_device(), DAVIT_MEMORY_HOST), 0);
+}
+
+TEST_IN_FRESH_PROCESS(a_child_forked_during_a_loop_gives_its_host_blocks_back) {
+  loop_on_the_host();
+  /* The timer's thread is asleep by then, and so has not yet seen the last release. */
+  sleep_briefly();
+  loop_on_the_host();
+  assert_int_equal(status_of_child(loop_and_see_the_block_go), 0);
+}
+
 static bool can_neighbour_allocate(davit_device device, int64_t bytes) {
   void *address = NULL;
   foreign_enter(device);
