@@ -3,6 +3,8 @@
 
 #include "waits.hpp"
 
+#include <map>
+
 namespace davit::python {
 namespace {
 
@@ -21,6 +23,18 @@ Tensor placeholder_for(davit_tensor tensor, davit_place place, davit_stream stre
   const Tensor one = make<Tensor>(davit_tensor_create, place, DAVIT_MEMORY_DEFAULT, info.dtype,
                                   nullptr, 0, stream);
   return make_now<Tensor>(davit_tensor_broadcast, one, info.shape, info.rank);
+}
+
+/// The library refuses outs that overlap, but in a run it would see only the tensors that stand in
+/// for these. They are in one place, and 0 stands for any other result.
+void require_separate(const std::vector<davit_tensor> &outs) {
+  std::string zeros = "0";
+  for (size_t i = 1; i < outs.size(); ++i) zeros += ", 0";
+  davit_formula_call made{};
+  made.struct_size = sizeof made;
+  made.out = outs.data();
+  made.out_count = std::ssize(outs);
+  read<davit_tensor_info>(davit_formula_describe, formula_for(zeros.c_str()), &made, 0);
 }
 
 } // namespace
@@ -109,14 +123,20 @@ void Evaluation::place_operands(bool copies) {
                    (!work_.has_named_stream() ||
                     (on_gpu_ && gpu_context_id(stream_) == gpu_context_id(on_gpu_)));
   const davit_stream on_place = is_stream_far_ ? 0 : stream_;
+  std::map<uint64_t, std::vector<davit_tensor>> outs_by_place;
   for (size_t i = 0; i < outputs_.size(); ++i) {
     const davit_tensor out = outputs_[i].tensor;
     if (!is_elsewhere(out, outputs_[i].memory)) continue;
+    if (outputs_.size() > 1) {
+      const uint64_t place = is_on_gpu(outputs_[i].memory) ? gpu_context_id(out) : 0;
+      outs_by_place.try_emplace(place, outputs_.size()).first->second[i] = out;
+    }
     // This copies nothing, but refuses what cannot be written before any generator has moved.
     call(davit_tensor_copy_batch, &out, &out, 1, 0U, 0U);
     targets_[i] = keep(make<Tensor>(davit_tensor_create_like, out, place_, DAVIT_MEMORY_DEFAULT,
                                     DAVIT_DTYPE_SAME, on_place));
   }
+  for (const auto &[place, outs] : outs_by_place) require_separate(outs);
   for (Input &input : inputs_) {
     davit_tensor &tensor = operands_[input.operand].handle;
     if (!is_elsewhere(tensor, input.memory)) continue;

@@ -104,6 +104,17 @@ def test_a_refused_out_leaves_the_generator(device):
     assert rng.position == 0
 
 
+def test_outs_that_overlap_are_refused_wherever_they_are(device):
+    x = davit.asarray(np.zeros(3), device=device)
+    host, there = np.ones(6), davit.asarray(np.ones(6), device=device, copy=True)
+    for out, place in ((host, device), (there, "cpu")):
+        with pytest.raises(davit.ArgumentError, match="out 2 overlaps out 0"):
+            davit.evaluate("x, x, x + 2", x=x, out=(out[:3], None, out[2:5]), device=place)
+        assert out.tolist() == [1] * 6
+    davit.evaluate("x, x + 2", x=x, out=(host[:3], host[3:]))
+    assert host.tolist() == [0, 0, 0, 2, 2, 2]
+
+
 def test_shards_join_into_the_whole(device):
     draw = davit.Formula("uniform(rng) + index(0)")
     whole = draw(rng=davit.Rng(3, device=device), shape=(4, 5))
