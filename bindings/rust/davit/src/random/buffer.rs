@@ -12,8 +12,9 @@ use crate::{Dtype, Element, Handle, Result, api, sys};
 use std::{mem, ptr, slice};
 
 const MOST_OTHER_RUNS: usize = 8;
-// A run grows as its kind is drawn again, so parameters that are used once cost little.
-const FIRST_LEN: usize = 4;
+// A run grows as its kind is drawn again. Parameters that are used once cost one element, for which
+// the library has a quick path.
+const FIRST_LEN: usize = 1;
 const GREATEST_LEN: usize = 1024;
 
 /// The words of the stream that an element takes.

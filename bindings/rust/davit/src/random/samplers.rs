@@ -11,7 +11,7 @@ macro_rules! samplers {
         $type:ident = $name:literal of $elements:ident {
             $($(#[$field_doc:meta])* $field:ident: $number:ty),*
         }
-        $(=> |$it:ident| $standard:expr, $location:expr, $scale:expr)?;
+        $(=> |$it:ident| $standard:expr, $location:expr, $scale:expr $(, if $applies:expr)?)?;
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -50,21 +50,31 @@ macro_rules! samplers {
                 }
             }
 
-            samplers!(@draws $type $elements $(|$it| $standard, $location, $scale)?);
+            samplers!(@draws $type $elements $(|$it| $standard, $location, $scale $(, $applies)?)?);
         )*
     };
     (@draws $type:ident $elements:ident) => {
         distribution!($type, $elements, |it| Draw::Request(it.request()));
     };
-    (@draws $type:ident $elements:ident |$it:ident| $standard:expr, $location:expr, $scale:expr) => {
+    (
+        @draws $type:ident $elements:ident
+        |$it:ident| $standard:expr, $location:expr, $scale:expr $(, $applies:expr)?
+    ) => {
         distribution!($type, $elements, |$it| Draw::Request($it.request()), |rng| {
+            $(
+                let applies: bool = $applies;
+                if !applies {
+                    return rng.next($it.request());
+                }
+            )?
             rng.next_scaled($standard.request(), $location, $scale, move || $it.request())
         });
     };
 }
 
 // After `=>` come a standard form, and the location and scale whose `fma` is the draw's last step.
-// A location of -0 adds nothing, not even to the sign of a zero.
+// A location of -0 adds nothing, not even to the sign of a zero. An `if` says for which parameters
+// that is the last step: a gamma of shape below 1 applies its scale earlier.
 samplers! {
     /// The exponential distribution.
     Exponential = "exponential" of Float {
@@ -98,7 +108,7 @@ samplers! {
         shape: f64,
         /// From 0 up.
         scale: f64
-    } => |it| Gamma::new(it.shape, 1.0), -0.0, it.scale;
+    } => |it| Gamma::new(it.shape, 1.0), -0.0, it.scale, if it.shape >= 1.0;
 
     /// The beta distribution, with mean `a / (a + b)`.
     Beta = "beta" of Float {
