@@ -1,9 +1,10 @@
 use std::ops::RangeFull;
 
 /// What a reduction covers: `..` for all axes, one axis such as `1`, or several such as `[0, 2]`.
+/// A negative one counts from the end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Axes {
-    chosen: Option<Vec<usize>>,
+    chosen: Option<Vec<i128>>,
     are_kept: bool,
 }
 
@@ -17,7 +18,7 @@ impl Axes {
     /// As the keywords of a reduction in a formula.
     pub(super) fn keywords(&self) -> String {
         let axis = self.chosen.as_deref().map_or_else(String::new, |axes| {
-            let list = axes.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+            let list = axes.iter().map(i128::to_string).collect::<Vec<_>>().join(", ");
             format!(", axis=({list})")
         });
         axis + if self.are_kept { ", keepdims=true" } else { "" }
@@ -30,20 +31,28 @@ impl From<RangeFull> for Axes {
     }
 }
 
-impl From<&[usize]> for Axes {
-    fn from(axes: &[usize]) -> Self {
-        Self { chosen: Some(axes.to_vec()), are_kept: false }
-    }
+macro_rules! numbers {
+    ($($type:ty),*) => {$(
+        impl From<&[$type]> for Axes {
+            fn from(axes: &[$type]) -> Self {
+                let chosen = axes.iter().map(|&axis| axis as i128).collect();
+                Self { chosen: Some(chosen), are_kept: false }
+            }
+        }
+
+        impl<const N: usize> From<[$type; N]> for Axes {
+            fn from(axes: [$type; N]) -> Self {
+                axes.as_slice().into()
+            }
+        }
+
+        impl From<$type> for Axes {
+            fn from(axis: $type) -> Self {
+                [axis].into()
+            }
+        }
+    )*};
 }
 
-impl<const N: usize> From<[usize; N]> for Axes {
-    fn from(axes: [usize; N]) -> Self {
-        axes.as_slice().into()
-    }
-}
-
-impl From<usize> for Axes {
-    fn from(axis: usize) -> Self {
-        [axis].into()
-    }
-}
+// A literal is an `i32`.
+numbers!(usize, isize, i32);

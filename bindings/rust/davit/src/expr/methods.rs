@@ -28,12 +28,8 @@ macro_rules! methods {
 }
 
 impl<'a, T> Expr<'a, T> {
-    pub(super) fn infix<U>(self, operator: &'static str, other: Self) -> Expr<'a, U> {
-        self.and(other).then(Step::Infix(operator))
-    }
-
     fn reduce<U>(self, name: &'static str, axes: Axes, keywords: &str) -> Expr<'a, U> {
-        self.then(Step::Function(name, 1, axes.keywords() + keywords))
+        Expr::of(Step::Function(name, axes.keywords() + keywords), vec![self.node])
     }
 }
 
@@ -52,15 +48,15 @@ methods!(impl<T: [Scalar]> T, 'a {
     fn ge(self, other: impl Into<Expr<'a, T>>) -> bool { self.infix(">=", other.into()) }
     /// The lesser of each pair. A NaN wins.
     fn minimum(self, other: impl Into<Expr<'a, T>>) -> T {
-        self.and(other.into()).function("minimum", 2)
+        self.function("minimum", [other.into()])
     }
     /// The greater of each pair. A NaN wins.
     fn maximum(self, other: impl Into<Expr<'a, T>>) -> T {
-        self.and(other.into()).function("maximum", 2)
+        self.function("maximum", [other.into()])
     }
     /// Limits each element to a range. If the bounds are reversed, `high` wins.
     fn clamp(self, low: impl Into<Expr<'a, T>>, high: impl Into<Expr<'a, T>>) -> T {
-        self.and(low.into()).and(high.into()).function("clip", 3)
+        self.function("clip", [low.into(), high.into()])
     }
 
     /// The sum. That of floats is exact, and rounded once. That of integers has 64 bits and wraps.
@@ -82,15 +78,15 @@ methods!(impl<> bool, 'a {
     fn all(self, axes: impl Into<Axes>) -> bool { self.reduce("all", axes.into(), "") }
     /// `yes` where this is true, and elsewhere `no`.
     fn select<U>(self, yes: impl Into<Expr<'a, U>>, no: impl Into<Expr<'a, U>>) -> U {
-        self.and(yes.into()).and(no.into()).function("where", 3)
+        self.function("where", [yes.into(), no.into()])
     }
 });
 
 methods!(impl<T: [Scalar + Plain]> T, 'a {
     /// The magnitude of each element.
-    fn abs(self) -> T { self.function("abs", 1) }
+    fn abs(self) -> T { self.unary("abs") }
     /// -1, 0 or 1, and NaN for NaN.
-    fn sign(self) -> T { self.function("sign", 1) }
+    fn sign(self) -> T { self.unary("sign") }
     /// Each element to a power.
     fn pow(self, exponent: impl Into<Expr<'a, T>>) -> T { self.infix("**", exponent.into()) }
     /// The quotient, rounded down. An integer over 0 gives 0.
@@ -112,13 +108,13 @@ methods!(impl<T: [Scalar + Float]> T, 'a {
     }
     /// `self * factor + term`, rounded once.
     fn mul_add(self, factor: impl Into<Expr<'a, T>>, term: impl Into<Expr<'a, T>>) -> T {
-        self.and(factor.into()).and(term.into()).function("fma", 3)
+        self.function("fma", [factor.into(), term.into()])
     }
     /// The angle of each point `(x, self)`.
-    fn atan2(self, x: impl Into<Expr<'a, T>>) -> T { self.and(x.into()).function("atan2", 2) }
+    fn atan2(self, x: impl Into<Expr<'a, T>>) -> T { self.function("atan2", [x.into()]) }
     /// The length of each vector `(self, other)`.
     fn hypot(self, other: impl Into<Expr<'a, T>>) -> T {
-        self.and(other.into()).function("hypot", 2)
+        self.function("hypot", [other.into()])
     }
 });
 
@@ -127,7 +123,7 @@ macro_rules! float_functions {
     ($result:ty: $($name:ident $function:literal),*) => {
         methods!(impl<T: [Scalar + Float]> T, 'a {$(
             #[doc = concat!("`", $function, "` of formulas, for each element.")]
-            fn $name(self) -> $result { self.function($function, 1) }
+            fn $name(self) -> $result { self.unary($function) }
         )*});
     };
 }

@@ -2,6 +2,7 @@
 
 mod axes;
 mod methods;
+mod node;
 mod operators;
 mod text;
 
@@ -10,9 +11,11 @@ pub use axes::Axes;
 use crate::formula::{Operand, Scalar};
 use crate::gl::Mapped;
 use crate::{Result, Tensor, TensorRef, View};
+use node::{Node, Step};
 use std::fmt;
 use std::marker::PhantomData;
-use text::{Step, Written, without_place};
+use std::sync::Arc;
+use text::{Written, without_place};
 
 /// Arithmetic on tensors that has not been done yet. Operators and methods build it, as adapters do
 /// an iterator, and [`eval`](Self::eval) runs all of it as one [formula](crate::formula), with no
@@ -27,12 +30,16 @@ use text::{Step, Written, without_place};
 /// # Ok::<(), davit::Error>(())
 /// ```
 ///
-/// Operands are `&tensor`, `&view`, numbers and other expressions. They broadcast, and as elsewhere
-/// in Rust they must have one type, which [`cast`](Self::cast) changes.
+/// Operands are tensors and views, borrowed or moved in, numbers and other expressions. They
+/// broadcast, and as elsewhere in Rust they must have one type, which [`cast`](Self::cast) changes.
+/// A clone is cheap, and what clones share is computed once.
+///
+/// `f16` and `bf16` are computed in `f32`, and are not rounded between steps unless they are cast.
 ///
 /// | Operators | For | |
 /// |---|---|---|
-/// | `+ - *`, unary `-` | Integers and floats | Integers wrap |
+/// | `+ - *` | Integers and floats | Integers wrap |
+/// | Unary `-` | Signed integers and floats | |
 /// | `/` | Floats | For integers see [`div_floor`](Self::div_floor) and [`rem_floor`](Self::rem_floor) |
 /// | <code>& &#124; ^ !</code> | Integers and bools | |
 /// | `<< >>` | Integers | A count past the width shifts every bit out |
@@ -46,29 +53,35 @@ use text::{Step, Written, without_place};
 #[derive(Clone)]
 #[must_use = "nothing is computed until it is evaluated"]
 pub struct Expr<'a, T> {
-    /// In postfix order, so that no length of expression needs recursion.
-    steps: Vec<Step<'a>>,
-    element: PhantomData<T>,
+    node: Arc<Node>,
+    /// Nothing writes to its tensors for `'a`.
+    source: PhantomData<(&'a (), T)>,
 }
 
 impl<'a, T> Expr<'a, T> {
-    fn of(steps: Vec<Step<'a>>) -> Self {
-        Self { steps, element: PhantomData }
+    fn of(step: Step, inputs: Vec<Arc<Node>>) -> Self {
+        Self { node: Arc::new(Node { step, inputs }), source: PhantomData }
     }
 
-    /// Puts another operand after this one. A step must then take both.
-    fn and<U>(mut self, mut other: Expr<'a, U>) -> Self {
-        self.steps.append(&mut other.steps);
-        self
+    fn leaf(step: Step) -> Self {
+        Self::of(step, Vec::new())
     }
 
-    fn then<U>(mut self, step: Step<'a>) -> Expr<'a, U> {
-        self.steps.push(step);
-        Expr::of(self.steps)
+    fn infix<U>(self, operator: &'static str, other: Self) -> Expr<'a, U> {
+        Expr::of(Step::Infix(operator), vec![self.node, other.node])
     }
 
-    fn function<U>(self, name: &'static str, count: usize) -> Expr<'a, U> {
-        self.then(Step::Function(name, count, String::new()))
+    fn unary<U>(self, name: &'static str) -> Expr<'a, U> {
+        Expr::of(Step::Function(name, String::new()), vec![self.node])
+    }
+
+    fn function<U, V, const N: usize>(
+        self,
+        name: &'static str,
+        others: [Expr<'a, V>; N],
+    ) -> Expr<'a, U> {
+        let inputs = [self.node].into_iter().chain(others.map(|other| other.node));
+        Expr::of(Step::Function(name, String::new()), inputs.collect())
     }
 }
 
@@ -76,7 +89,7 @@ impl<'a, T: Scalar> Expr<'a, T> {
     /// Computes it into a new row-major tensor, on the stream of the first operand that has one.
     /// Operands that do not broadcast, or that are in different contexts, are refused.
     pub fn eval(&self) -> Result<Tensor<T>> {
-        Written::of(&self.steps).call(None)?.run().map_err(without_place)
+        Written::of(&self.node).call(None)?.run().map_err(without_place)
     }
 
     /// Computes its one element, and waits for it.
@@ -86,7 +99,7 @@ impl<'a, T: Scalar> Expr<'a, T> {
 
     /// Converts it, as [`TensorRef::cast`] does but in the same pass as the rest.
     pub fn cast<U: Scalar>(self) -> Expr<'a, U> {
-        self.then(Step::Cast(U::DTYPE))
+        Expr::of(Step::Cast(U::DTYPE), vec![self.node])
     }
 }
 
@@ -104,6 +117,9 @@ impl<T: Scalar> TensorRef<T> {
 
     /// The same, for an expression of this tensor's own elements, which are read as they were.
     ///
+    /// The expression that the closure gets can only be built on and returned. It cannot be
+    /// evaluated inside the closure: `eval` and `item` refuse it, so work out such a value first.
+    ///
     /// ```
     /// # use davit::{Current, Tensor};
     /// let mut x = Tensor::from_slice(Current, [2], &[1.0, 3.0])?;
@@ -112,7 +128,8 @@ impl<T: Scalar> TensorRef<T> {
     /// # Ok::<(), davit::Error>(())
     /// ```
     pub fn update<'a>(&mut self, change: impl FnOnce(Expr<'a, T>) -> Expr<'a, T>) -> Result<()> {
-        let written = Written::of(&change(Expr::of(vec![Step::Target(self.handle())])).steps);
+        let changed = change(Expr::leaf(Step::Target(self.handle())));
+        let written = Written::of(&changed.node);
         let call = written.call(Some(self.handle()))?;
         let is_read = !written.targets.is_empty();
         let call = if is_read { call.in_out("target", self) } else { call.out(self) };
@@ -122,7 +139,7 @@ impl<T: Scalar> TensorRef<T> {
 
 impl<T: Scalar> From<T> for Expr<'_, T> {
     fn from(value: T) -> Self {
-        Self::of(vec![Step::Operand(Operand::typed(value))])
+        Self::leaf(Step::Number(Operand::typed(value)))
     }
 }
 
@@ -130,7 +147,7 @@ macro_rules! tensors {
     ($($type:ty $(, $access:ident)?;)*) => {$(
         impl<'a, T: Scalar $(, $access)?> From<&'a $type> for Expr<'a, T> {
             fn from(tensor: &'a $type) -> Self {
-                Self::of(vec![Step::Operand(tensor.into())])
+                Self::leaf(Step::Tensor(tensor.core().clone()))
             }
         }
     )*};
@@ -138,10 +155,22 @@ macro_rules! tensors {
 
 tensors!(TensorRef<T>; Tensor<T>; View<'_, T, A>, A; Mapped<'_, T>;);
 
+impl<T: Scalar> From<Tensor<T>> for Expr<'_, T> {
+    fn from(tensor: Tensor<T>) -> Self {
+        Self::leaf(Step::Tensor(tensor.core))
+    }
+}
+
+impl<'a, T: Scalar, A> From<View<'a, T, A>> for Expr<'a, T> {
+    fn from(view: View<'a, T, A>) -> Self {
+        Self::leaf(Step::Tensor(view.into_core()))
+    }
+}
+
 /// Shows the formula and its arguments.
 impl<T> fmt::Debug for Expr<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let written = Written::of(&self.steps);
+        let written = Written::of(&self.node);
         f.debug_tuple("Expr").field(&written.text).field(&written.operands).finish()
     }
 }

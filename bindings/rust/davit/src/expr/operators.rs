@@ -9,14 +9,15 @@ use std::ops::{
     Mul, MulAssign, Neg, Not, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
 };
 
-/// Calls a macro for each type that stands for tensors in an expression, after the type's own
-/// generic parameters.
+/// Calls a macro for each type that borrows tensors for `'a`, after the type's own generic
+/// parameters. An owned tensor has no lifetime to give the result, so it has its own rows.
 macro_rules! for_operands {
     ($each:ident!($element:ty, $($rest:tt)*)) => {
         $each!([] Expr<'a, $element>, $($rest)*);
         $each!([] &'a TensorRef<$element>, $($rest)*);
         $each!([] &'a Tensor<$element>, $($rest)*);
         $each!([A] &'a View<'_, $element, A>, $($rest)*);
+        $each!([A] View<'a, $element, A>, $($rest)*);
         $each!([] &'a Mapped<'_, $element>, $($rest)*);
     };
 }
@@ -27,14 +28,25 @@ macro_rules! unary {
             type Output = Expr<'a, T>;
 
             fn $method(self) -> Expr<'a, T> {
-                Expr::from(self).function($text, 1)
+                Expr::from(self).unary($text)
+            }
+        }
+    };
+    ($trait:ident $method:ident $text:literal) => {
+        for_operands!(unary!(T, $trait $method $text));
+
+        impl<T: Scalar + $trait> $trait for Tensor<T> {
+            type Output = Expr<'static, T>;
+
+            fn $method(self) -> Self::Output {
+                Expr::from(self).$method()
             }
         }
     };
 }
 
-for_operands!(unary!(T, Neg neg "-"));
-for_operands!(unary!(T, Not not "~"));
+unary!(Neg neg "-");
+unary!(Not not "~");
 
 macro_rules! tensor_first {
     ([$($access:ident)?] $type:ty, $trait:ident $method:ident $bound:ident $join:expr) => {
@@ -48,10 +60,22 @@ macro_rules! tensor_first {
     };
 }
 
+macro_rules! owned_first {
+    ([$($access:ident)?] $type:ty, $life:lifetime, $trait:ident $method:ident $bound:ident) => {
+        impl<'a, T: Scalar + $bound $(, $access)?> $trait<$type> for Tensor<T> {
+            type Output = Expr<$life, T>;
+
+            fn $method(self, right: $type) -> Self::Output {
+                Expr::<T>::from(self).$method(right)
+            }
+        }
+    };
+}
+
 macro_rules! number_first {
-    ([$($access:ident)?] $type:ty, $number:ty, $trait:ident $method:ident) => {
+    ([$($access:ident)?] $type:ty, $life:lifetime, $number:ty, $trait:ident $method:ident) => {
         impl<'a $(, $access)?> $trait<$type> for $number {
-            type Output = Expr<'a, $number>;
+            type Output = Expr<$life, $number>;
 
             #[inline]
             fn $method(self, right: $type) -> Self::Output {
@@ -80,6 +104,9 @@ macro_rules! in_place {
 macro_rules! binary {
     ($trait:ident $method:ident, $assigning:ident $assign:ident, $bound:ident, $join:expr) => {
         for_operands!(tensor_first!(T, $trait $method $bound $join));
+        for_operands!(owned_first!(T, 'a, $trait $method $bound));
+        owned_first!([] T, 'static, $trait $method $bound);
+        owned_first!([] Tensor<T>, 'static, $trait $method $bound);
         in_place!(TensorRef<T>, $assigning $assign $method $bound);
         in_place!(Tensor<T>, $assigning $assign $method $bound);
         in_place!(TensorViewMut<'_, T>, $assigning $assign $method $bound);
@@ -91,7 +118,7 @@ fn infix<'a, T>(text: &'static str) -> impl Fn(Expr<'a, T>, Expr<'a, T>) -> Expr
 }
 
 fn xor<'a, T>(left: Expr<'a, T>, right: Expr<'a, T>) -> Expr<'a, T> {
-    left.and(right).function("bitwise_xor", 2)
+    left.function("bitwise_xor", [right])
 }
 
 // Among scalars, `Plain` leaves out bool, and `Not` leaves out the floats.
@@ -111,7 +138,8 @@ macro_rules! numbers_first {
         $(numbers_first!(@one $number, $operators);)*
     };
     (@one $number:ty, [$($trait:ident $method:ident),*]) => {
-        $(for_operands!(number_first!($number, $number, $trait $method));)*
+        $(for_operands!(number_first!($number, 'a, $number, $trait $method));)*
+        $(number_first!([] Tensor<$number>, 'static, $number, $trait $method);)*
     };
 }
 

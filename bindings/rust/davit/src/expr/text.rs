@@ -1,28 +1,20 @@
 //! Writes an expression as a formula.
 
+use super::node::{Node, Step};
 use crate::formula::{Call, Operand, evaluate};
-use crate::{Dtype, Error, Result, sys};
+use crate::{Error, Result, TensorRef, Untyped, sys};
 use std::collections::HashMap;
 use std::fmt::{self, Write};
+use std::sync::Arc;
 
-#[derive(Clone)]
-pub(super) enum Step<'a> {
-    Operand(Operand<'a>),
-    /// The tensor that `update` writes to. A reference in its place could leave the closure, and be
-    /// read from by another thread during the write.
-    Target(sys::davit_tensor),
-    Infix(&'static str),
-    /// Its name, its count of operands, and text to follow them.
-    Function(&'static str, usize, String),
-    Cast(Dtype),
-}
-
-/// The formula for some steps.
+/// The formula for a node.
 #[derive(Default)]
 pub(super) struct Written<'a> {
     pub text: String,
     pub operands: Vec<Operand<'a>>,
     pub targets: Vec<sys::davit_tensor>,
+    tensors: HashMap<sys::davit_tensor, Name>,
+    statements: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -43,51 +35,66 @@ impl fmt::Display for Name {
 }
 
 impl<'a> Written<'a> {
-    /// Each operation is a statement. Numbers are arguments, so a new value compiles nothing.
-    pub(super) fn of(steps: &[Step<'a>]) -> Self {
-        let (mut written, mut stack, mut tensors) = (Self::default(), Vec::new(), HashMap::new());
-        for (index, step) in steps.iter().enumerate() {
-            let name = match *step {
-                Step::Operand(operand) => {
-                    let next = written.operands.len();
-                    let handle = operand.tensor().map(|core| core.layout.handle.raw());
-                    let at = handle.map_or(next, |handle| *tensors.entry(handle).or_insert(next));
-                    if at == next {
-                        written.operands.push(operand);
-                    }
-                    Name::Operand(at)
+    /// Each operation is one statement, however often it is used, and each tensor one argument.
+    /// Numbers are arguments too, so a new value compiles nothing.
+    pub(super) fn of(root: &'a Arc<Node>) -> Self {
+        let (mut written, mut shared) = (Self::default(), HashMap::new());
+        // A node comes up twice: to queue its inputs, and then to take their names.
+        let (mut left, mut names) = (vec![(root, false)], Vec::new());
+        while let Some((node, has_inputs)) = left.pop() {
+            if has_inputs {
+                let first = names.len() - node.inputs.len();
+                let name = written.add(&node.step, &names[first..]);
+                names.truncate(first);
+                names.push(name);
+                if Arc::strong_count(node) > 1 {
+                    shared.insert(Arc::as_ptr(node), name);
                 }
-                Step::Target(handle) => {
-                    written.targets.push(handle);
-                    Name::Target
-                }
-                _ => {
-                    // Writing to a string cannot fail.
-                    let _ = written.statement(Name::Value(index), step, &mut stack);
-                    Name::Value(index)
-                }
-            };
-            stack.push(name);
+            } else if let Some(&name) = shared.get(&Arc::as_ptr(node)) {
+                names.push(name);
+            } else {
+                left.push((node, true));
+                left.extend(node.inputs.iter().rev().map(|input| (input, false)));
+            }
         }
-        written.text.extend(stack.last().map(Name::to_string));
+        written.text.extend(names.last().map(Name::to_string));
         written
     }
 
-    fn statement(&mut self, name: Name, step: &Step<'_>, stack: &mut Vec<Name>) -> fmt::Result {
-        let (text, mut last) = (&mut self.text, |count| stack.split_off(stack.len() - count));
-        write!(text, "{name} = ")?;
+    fn add(&mut self, step: &'a Step, inputs: &[Name]) -> Name {
+        let next = Name::Operand(self.operands.len());
         match step {
+            Step::Tensor(core) => {
+                *self.tensors.entry(core.layout.handle.raw()).or_insert_with(|| {
+                    self.operands.push(TensorRef::<Untyped>::from_core(core).into());
+                    next
+                })
+            }
+            Step::Number(number) => {
+                self.operands.push(*number);
+                next
+            }
+            Step::Target(handle) => {
+                self.targets.push(*handle);
+                Name::Target
+            }
             Step::Infix(operator) => {
-                let both = last(2);
-                write!(text, "{} {operator} {}; ", both[0], both[1])
+                self.statement(format_args!("{} {operator} {}", inputs[0], inputs[1]))
             }
-            Step::Function(function, count, keywords) => {
-                let all: Vec<_> = last(*count).iter().map(Name::to_string).collect();
-                write!(text, "{function}({}{keywords}); ", all.join(", "))
+            Step::Function(function, keywords) => {
+                let all: Vec<_> = inputs.iter().map(Name::to_string).collect();
+                self.statement(format_args!("{function}({}{keywords})", all.join(", ")))
             }
-            Step::Cast(dtype) => write!(text, "{dtype}({}); ", last(1)[0]),
-            Step::Operand(_) | Step::Target(_) => Ok(()),
+            Step::Cast(dtype) => self.statement(format_args!("{dtype}({})", inputs[0])),
         }
+    }
+
+    fn statement(&mut self, value: fmt::Arguments<'_>) -> Name {
+        let name = Name::Value(self.statements);
+        self.statements += 1;
+        // Writing to a string cannot fail.
+        let _ = write!(self.text, "{name} = {value}; ");
+        name
     }
 
     /// `out` is the tensor that it will be written to, if there is one.

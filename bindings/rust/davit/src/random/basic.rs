@@ -89,20 +89,22 @@ distribution!(
     |rng| rng.next_bernoulli(it.probability)
 );
 
-/// C takes both bounds as `i64`, and for `u64` elements reads their bits as unsigned.
+/// C takes both bounds, included, as `i64`, and for `u64` elements reads their bits as unsigned.
 #[inline]
-fn bounds(low: i128, high: i128, dtype: Dtype) -> Result<(i64, i64)> {
+fn bounds(low: i128, end: i128, has_end: bool, dtype: Dtype) -> Result<(i64, i64)> {
     let least = if dtype == Dtype::Uint64 { 0 } else { i64::MIN.into() };
+    let high = end - i128::from(!has_end);
     if least <= low && low <= high && high <= least + i128::from(u64::MAX) {
         return Ok((low as i64, high as i64));
     }
-    Err(refuse_range(low, high, dtype))
+    Err(refuse_range(low, end, has_end, dtype))
 }
 
 #[cold]
-fn refuse_range(low: i128, high: i128, dtype: Dtype) -> Error {
-    let fault = if low > high { "is empty".to_owned() } else { format!("is outside {dtype}") };
-    Error::invalid(format!("the range {low}..={high} {fault}"))
+fn refuse_range(low: i128, end: i128, has_end: bool, dtype: Dtype) -> Error {
+    let (dots, is_empty) = if has_end { ("..=", low > end) } else { ("..", low >= end) };
+    let fault = if is_empty { "is empty".to_owned() } else { format!("is outside {dtype}") };
+    Error::invalid(format!("the range {low}{dots}{end} {fault}"))
 }
 
 /// Integers from `low` to `high`, both included, for an [`Untyped`] tensor. A typed one takes a
@@ -123,33 +125,54 @@ impl Integers {
     }
 }
 
-fn integers(low: i128, high: i128, dtype: Dtype) -> Result<Draw<'static>> {
-    bounds(low, high, dtype).map(|(low, high)| Draw::Request(Request::Integers(low, high)))
+fn integers((low, high): (i64, i64)) -> Draw<'static> {
+    Draw::Request(Request::Integers(low, high))
 }
 
 impl Distribution<Untyped> for Integers {
     fn draw(&self, dtype: Dtype) -> Result<Draw<'_>> {
-        integers(self.low, self.high, dtype)
+        bounds(self.low, self.high, true, dtype).map(integers)
     }
 }
 
 macro_rules! range {
-    ($range:ident, |$self:ident| $low:expr, $high:expr) => {
+    ($range:ident, |$self:ident| $low:expr, $end:expr, $has_end:literal) => {
         impl<T: Integer> Distribution<T> for $range<T> {
             fn draw(&self, dtype: Dtype) -> Result<Draw<'_>> {
                 let $self = self;
-                integers($low, $high, dtype)
+                bounds($low, $end, $has_end, dtype).map(integers)
             }
 
             #[inline]
             fn one(&self, rng: &mut Rng) -> Result<T> {
                 let $self = self;
-                let (low, high) = bounds($low, $high, T::DTYPE)?;
+                let (low, high) = bounds($low, $end, $has_end, T::DTYPE)?;
                 rng.next_integer(low, high)
             }
         }
     };
 }
 
-range!(Range, |range| range.start.into(), range.end.into() - 1);
-range!(RangeInclusive, |range| (*range.start()).into(), (*range.end()).into());
+range!(Range, |range| range.start.into(), range.end.into(), false);
+range!(RangeInclusive, |range| (*range.start()).into(), (*range.end()).into(), true);
+
+macro_rules! float_ranges {
+    ($($type:ty),*) => {$(
+        /// The same as [`Uniform`].
+        impl Distribution<$type> for Range<$type> {
+            fn draw(&self, _: Dtype) -> Result<Draw<'_>> {
+                let [low, high] = [self.start, self.end].map(|bound| f64::from(bound).to_bits());
+                Ok(Draw::Request(Request::Uniform(low, high)))
+            }
+
+            #[inline]
+            fn one(&self, rng: &mut Rng) -> Result<$type> {
+                rng.next_uniform(self.start.into(), self.end.into())
+            }
+        }
+    )*};
+}
+
+float_ranges!(f32, f64);
+#[cfg(feature = "half")]
+float_ranges!(half::f16, half::bf16);

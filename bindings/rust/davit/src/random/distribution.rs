@@ -7,6 +7,7 @@ use crate::{Dtype, Element, Result, Rng};
 /// |---|---|
 /// | [`Uniform`], [`Normal`], [`Exponential`], [`LogNormal`], [`TruncatedNormal`], [`Gamma`], [`Beta`], [`ChiSquared`], [`StudentT`], [`Cauchy`], [`Laplace`], [`Gumbel`], [`Weibull`], [`Logistic`], [`Dirichlet`], [`Sobol`] | Floats |
 /// | `low..high`, `low..=high` | Integers, exactly unbiased |
+/// | `low..high` of floats | Floats, as [`Uniform`] |
 /// | [`Bits`], [`Poisson`], [`Binomial`], [`Geometric`], [`Permutation`], [`Categorical`] | Integers |
 /// | [`Bernoulli`] | Bools, integers and floats |
 /// | [`Named`] | Those of the distribution that it names |

@@ -1,7 +1,9 @@
 use super::{Distribution, Permutation, Rng, RngState};
 use crate::checked::Shard;
 use crate::error::{all_signed, signed};
-use crate::{Element, Integer, Place, Result, Tensor, TensorRef, api};
+use crate::{
+    Device, Dtype, Element, Integer, Memory, Place, Placement, Result, Tensor, TensorRef, api,
+};
 
 impl Rng {
     /// Draws a new row-major tensor in the generator's home.
@@ -45,10 +47,25 @@ impl Rng {
         api()?.rng_reserve(self.handle()?, T::DTYPE, signed("count", count)?)
     }
 
-    /// Draws an order of 0 to `n - 1` in the generator's home. To shuffle a tensor,
+    /// Draws an order of 0 to `n - 1` in the generator's home. To shuffle several tensors alike,
     /// [`take`](TensorRef::take) by it.
     pub fn permutation<T: Integer>(&mut self, n: usize) -> Result<Tensor<T>> {
         self.tensor(Permutation::new(n as u64), [n])
+    }
+
+    /// Copies a tensor where it is, with the positions of an axis in the order that
+    /// [`permutation`](Self::permutation) would draw as `i64`.
+    pub fn shuffled<T>(&mut self, tensor: &TensorRef<T>, axis: usize) -> Result<Tensor<T>> {
+        let extent = tensor.extent(axis)?;
+        // Pinned memory is computed with on the CPU.
+        let cpu = Device::cpu()?;
+        let place = match tensor.memory() {
+            Memory::Pinned => cpu.placement(),
+            _ => Placement::new(tensor.handle(), tensor.stream()),
+        };
+        let mut order = Tensor::<i64>::unset(place, Dtype::Int64, &[extent])?;
+        self.fill(Permutation::new(extent as u64), &mut order)?;
+        tensor.take(axis, &order)
     }
 
     /// Draws one value on the host: the one that a tensor of one element would get.
@@ -56,7 +73,8 @@ impl Rng {
     /// Values are drawn ahead in runs, so this is nearly always a look-up. That holds too if the
     /// bounds of a range, a probability, or a mean, location, deviation or scale change with every
     /// draw. Other parameters that change, those of [`LogNormal`](super::LogNormal) and
-    /// [`TruncatedNormal`](super::TruncatedNormal), and tensors, cost a call each.
+    /// [`TruncatedNormal`](super::TruncatedNormal), the scale of a gamma whose shape is below 1,
+    /// and tensors, cost a call each.
     #[inline]
     pub fn sample<T: Element>(&mut self, distribution: impl Distribution<T>) -> Result<T> {
         distribution.one(self)

@@ -158,7 +158,11 @@ impl<T: Element> TensorRef<T> {
 
     /// The value of a tensor that has one element.
     pub fn item(&self) -> Result<T> {
-        self.require_len(1)?;
+        if self.len() != 1 {
+            let shape = self.shape();
+            let text = format!("item needs one element, but the tensor has shape {shape:?}");
+            return Err(Error::invalid(text));
+        }
         Ok(self.to_vec()?[0])
     }
 
@@ -186,7 +190,8 @@ impl<T: Element> TensorRef<T> {
         if self.len() == len {
             return Ok(());
         }
-        Err(Error::invalid(format!("the tensor has {} elements, but {len} are needed", self.len())))
+        let ours = self.len();
+        Err(Error::invalid(format!("the slice's length is {len}, but the tensor's is {ours}")))
     }
 }
 

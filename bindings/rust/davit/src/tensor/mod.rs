@@ -3,6 +3,7 @@
 mod batch;
 mod copy;
 mod create;
+mod display;
 mod host;
 mod layout;
 mod loan;

@@ -2,8 +2,8 @@ use super::Core;
 use super::layout::Layout;
 use crate::stream::handle_of;
 use crate::{
-    Device, Dtype, Memory, Place, Placement, Result, Stream, TensorView, TensorViewMut, Untyped,
-    View, api, sys,
+    Code, Device, Dtype, Error, Memory, Place, Placement, Result, Stream, TensorView,
+    TensorViewMut, Untyped, View, api, sys,
 };
 use std::marker::PhantomData;
 use std::{fmt, ptr, slice};
@@ -52,6 +52,13 @@ impl<T> TensorRef<T> {
     #[inline]
     pub(crate) fn stream_handle(&self) -> sys::davit_stream {
         handle_of(self.stream())
+    }
+
+    pub(crate) fn extent(&self, axis: usize) -> Result<usize> {
+        self.shape().get(axis).copied().ok_or_else(|| {
+            let text = format!("axis is {axis}, but the tensor has {} axes", self.rank());
+            Error::new(Code::OutOfRange, text)
+        })
     }
 
     /// The extent of each axis.
@@ -170,7 +177,7 @@ impl<T> AsRef<Self> for TensorRef<T> {
     }
 }
 
-/// Describes it without reading its values, which would wait for the device.
+/// Describes it without reading its values, which would wait for the device. `Display` shows them.
 impl<T> fmt::Debug for TensorRef<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tensor")

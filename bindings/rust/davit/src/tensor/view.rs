@@ -67,10 +67,7 @@ impl<'a, T, Access> View<'a, T, Access> {
 
     /// The library clamps a range, as Python does. Rust refuses one that is out of bounds.
     fn within(&self, axis: usize, range: impl RangeBounds<usize>) -> Result<Self> {
-        let refuse = |text| Err(Error::new(Code::OutOfRange, text));
-        let Some(&extent) = self.shape().get(axis) else {
-            return refuse(format!("axis is {axis}, but the tensor has {} axes", self.rank()));
-        };
+        let extent = self.extent(axis)?;
         let start = match range.start_bound() {
             Bound::Included(&start) => start,
             Bound::Excluded(&before) => before.saturating_add(1),
@@ -82,7 +79,8 @@ impl<'a, T, Access> View<'a, T, Access> {
             Bound::Unbounded => extent,
         };
         if start > end || end > extent {
-            return refuse(format!("the range is {start}..{end}, but axis {axis} is 0..{extent}"));
+            let text = format!("the range is {start}..{end}, but axis {axis} is 0..{extent}");
+            return Err(Error::new(Code::OutOfRange, text));
         }
         self.stepped(axis, start as i64, end as i64, 1)
     }

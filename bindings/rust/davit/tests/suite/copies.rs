@@ -51,8 +51,8 @@ fn axis_order_is_kept_unless_contiguity_is_asked_for() -> Outcome {
 fn lengths_must_agree() -> Outcome {
     let mut x = Tensor::from_vec([3], vec![1, 2, 3])?;
     let mut values = [0; 4];
-    assert_refused(x.copy_to_slice(&mut values), Code::InvalidArgument, "has 3 elements, but 4");
-    assert_refused(x.copy_from_slice(&values), Code::InvalidArgument, "has 3 elements, but 4");
+    assert_refused(x.copy_to_slice(&mut values), Code::InvalidArgument, "4, but the tensor's is 3");
+    assert_refused(x.copy_from_slice(&values), Code::InvalidArgument, "4, but the tensor's is 3");
     x.copy_to_slice(&mut values[1..])?;
     assert_eq!(values, [0, 1, 2, 3]);
     Ok(())

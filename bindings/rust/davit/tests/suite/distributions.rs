@@ -66,6 +66,22 @@ fn a_permutation_comes_whole_or_in_shards() -> Outcome {
 }
 
 #[test]
+fn a_shuffled_copy_follows_a_permutation() -> Outcome {
+    let table = Tensor::from_vec([2, 10], (0..20).collect())?;
+    let expected = table.take(1, &*Rng::new(cpu(), 2)?.permutation::<i64>(10)?)?.to_vec()?;
+    for device in devices() {
+        for table in [table.to(device)?, table.to(davit::Place::pinned(&device))?] {
+            let mut rng = Rng::new(cpu(), 2)?;
+            assert_refused(rng.shuffled(&table, 2), Code::OutOfRange, "axis is 2");
+            assert_eq!(rng.shuffled(&table, 1)?.to_vec()?, expected);
+        }
+        let empty = Tensor::<u8>::zeros(device, [0, 3])?;
+        assert_eq!(Rng::new(device, 2)?.shuffled(&empty, 0)?.shape(), [0, 3]);
+    }
+    Ok(())
+}
+
+#[test]
 fn categories_and_mixtures_follow_their_weights() -> Outcome {
     for device in devices() {
         let mut rng = Rng::new(device, 3)?;

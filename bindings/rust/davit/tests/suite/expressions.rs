@@ -76,7 +76,10 @@ fn reductions_cover_the_axes_asked_for() -> Outcome {
         assert_eq!((values(x.min(0)), values(x.max(1))), (vec![1, 3, 0], vec![200, 3]));
         assert_eq!((x.argmin(..).item()?, values(x.argmax(1))), (2, vec![0, 1]));
         assert_eq!(x.sum(Axes::keep(1)).eval()?.shape(), [2, 1]);
-        assert_eq!(x.sum([]).eval()?.shape(), [2, 3]);
+        assert_eq!(x.sum([0; 0]).eval()?.shape(), [2, 3]);
+        assert_eq!((values(x.max(-1)), values(x.argmax(x.rank() - 1))), (vec![200, 3], vec![0, 1]));
+        assert_eq!(x.sum(Axes::keep([-2])).eval()?.shape(), [1, 3]);
+        assert_refused(x.sum(-3).eval(), Code::OutOfRange, "axis is -3");
         assert_eq!(values(x.gt(0).all(1) ^ x.gt(9).any(1)), [true, true]);
         let real = || x.expr().cast::<f64>();
         assert_eq!(values(real().mean(1)), [100.0, 2.0]);
@@ -134,6 +137,47 @@ fn long_expressions_work_or_meet_a_limit() -> Outcome {
     let chain = |length| (0..length).fold(x.expr(), |sum, _| sum + &x);
     assert_eq!(chain(1000).item()?, 1001);
     assert_refused(chain(50_000).item(), Code::Limit, "");
+    Ok(())
+}
+
+#[test]
+fn clones_share_their_work_and_their_arguments() -> Outcome {
+    for device in devices() {
+        let x = Tensor::from_slice(device, [1], &[0.3_f64])?;
+        let (mut logistic, mut root) = (x.expr(), x.expr());
+        let mut expected = (0.3, 0.3);
+        for _ in 0..100 {
+            logistic = 3.7 * logistic.clone() * (1.0 - logistic);
+            root = 0.5 * (root.clone() + x.view() / root);
+            expected =
+                (3.7 * expected.0 * (1.0 - expected.0), 0.5 * (expected.1 + 0.3 / expected.1));
+        }
+        assert_eq!((logistic.item()?, root.item()?), expected);
+        assert_eq!(format!("{root:?}").matches("Tensor").count(), 1);
+    }
+    Ok(())
+}
+
+#[test]
+fn operands_may_be_moved_in() -> Outcome {
+    let new = |value: f32| Tensor::from_vec([1], vec![value]);
+    let mut x = new(3.0)?;
+    let owner: Expr<'static, f32> = new(1.0)? * 2.0 + (1.0 - new(5.0)?) * -new(2.0)?;
+    let borrower = (new(1.0)? + &x) * (&x + new(4.0)?) - (new(8.0)? / new(2.0)? + owner.clone());
+    assert_eq!((owner.item()?, borrower.item()?), (10.0, 14.0));
+    // The borrow ends with the expression's last use.
+    x += new(1.0)?;
+    assert_eq!((x.view().reverse(0)? * 2.0).item()?, 8.0);
+    Ok(())
+}
+
+#[cfg(feature = "half")]
+#[test]
+fn half_floats_are_rounded_only_by_a_cast_or_at_the_end() -> Outcome {
+    let [one, large] = [1.0, 2048.0].map(half::f16::from_f32);
+    let x = Tensor::from_vec([1], vec![large])?;
+    assert_eq!((&x + one - large).item()?, one);
+    assert_eq!(((&x + one).cast::<half::f16>() - large).item()?, half::f16::ZERO);
     Ok(())
 }
 

@@ -47,6 +47,8 @@ fn a_refused_draw_moves_nothing() -> Outcome {
     let up_to = |high| Integers::new(0, high);
     assert_refused(rng.tensor::<i64>(i64::MIN..i64::MIN, [1]), Code::InvalidArgument, "is empty");
     assert_refused(rng.tensor::<u64>(5..=4, [1]), Code::InvalidArgument, "5..=4 is empty");
+    assert_refused(rng.sample::<i32>(5..5), Code::InvalidArgument, "5..5 is empty");
+    assert_refused(rng.tensor::<i32>(5..5, [1]), Code::InvalidArgument, "5..5 is empty");
     assert_refused(rng.fill(up_to(1 << 63), &mut longs), Code::InvalidArgument, "outside int64");
     assert_refused(rng.fill(up_to(256), &mut bytes), Code::InvalidArgument, "256");
     assert_refused(rng.fill(Normal::STANDARD, &mut bytes), Code::Unsupported, "uint8");

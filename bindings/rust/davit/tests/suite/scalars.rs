@@ -131,6 +131,84 @@ fn parameters_may_change_with_every_draw() -> Outcome {
     Ok(())
 }
 
+/// Both sides of each border in `docs/random.md`, with scales that are not powers of two.
+#[test]
+fn every_region_of_every_real_distribution_agrees() -> Outcome {
+    fn agree<T: davit::Float + Debug>(twins: &mut Twins, least: f64, most: f64) -> Outcome {
+        const COUNT: usize = 24;
+        let shapes = [1e-3, 0.05, 0.5, 1.0 - 1e-7, 1.0 - 1e-12, 1.0, 1.0 + 1e-7, 2.5, 1e3, 1e7];
+        for scale in [0.0, least, 1.0 / 3.0, 1.0, 3.0, 1234.567, most] {
+            twins.agree::<T>(Exponential::new(scale), COUNT)?;
+            for shape in [0.0].into_iter().chain(shapes) {
+                twins.agree::<T>(Gamma::new(shape, scale), COUNT)?;
+            }
+            for location in [0.0, -0.1, 1e4 / 7.0] {
+                twins.agree::<T>(Normal::new(location, scale), COUNT)?;
+                twins.agree::<T>(LogNormal::new(location, scale), COUNT)?;
+                twins.agree::<T>(Cauchy::new(location, scale), COUNT)?;
+                twins.agree::<T>(Laplace::new(location, scale), COUNT)?;
+                twins.agree::<T>(Gumbel::new(location, scale), COUNT)?;
+                twins.agree::<T>(Logistic::new(location, scale), COUNT)?;
+            }
+        }
+        for shape in shapes {
+            twins.agree::<T>(ChiSquared::new(2.0 * shape), COUNT)?;
+            twins.agree::<T>(StudentT::new(2.0 * shape), COUNT)?;
+            twins.agree::<T>(Weibull::new(shape), COUNT)?;
+            twins.agree::<T>(Beta::new(shape, 0.3), COUNT)?;
+            twins.agree::<T>(Beta::new(3.3, shape), COUNT)?;
+        }
+        let far = f64::INFINITY;
+        for (low, high) in [(-9.0, far), (0.0, 0.7), (2.0, 2.3), (2.0, far), (-far, -7.0)] {
+            twins.agree::<T>(TruncatedNormal::new(low, high, 0.1, 1.3), COUNT)?;
+        }
+        [(0.0, most), (0.0, least), (-0.1, 1.0 / 3.0)]
+            .into_iter()
+            .try_for_each(|(low, high)| twins.agree::<T>(Uniform::new(low, high), COUNT))
+    }
+    let mut twins = Twins::new()?;
+    #[cfg(feature = "half")]
+    agree::<half::f16>(&mut twins, 3e-7, 6e4)?;
+    agree::<f32>(&mut twins, 3e-42, 3e38)?;
+    agree::<f64>(&mut twins, 3e-320, 1.7e308)
+}
+
+#[test]
+fn the_far_tails_agree() -> Outcome {
+    // One value in 2^15 is drawn again with more bits.
+    let (mut twins, count) = (Twins::new()?, 1 << 17);
+    twins.agree::<f32>(Exponential::new(0.3), count)?;
+    twins.agree::<f32>(Cauchy::new(0.1, 0.3), count)?;
+    twins.agree::<f32>(Laplace::new(0.1, 0.3), count)?;
+    twins.agree::<f32>(Gumbel::new(0.1, 0.3), count)?;
+    twins.agree::<f32>(Logistic::new(0.1, 0.3), count)
+}
+
+#[test]
+fn every_region_of_every_count_agrees() -> Outcome {
+    let mut twins = Twins::new()?;
+    for mean in [0.0, 0.3, 9.9, 10.0, 65_535.5, 65_536.0, 3e15] {
+        twins.agree::<i64>(Poisson::new(mean), 24)?;
+        for p in [0.4, 0.6] {
+            twins.agree::<i64>(Binomial::new((mean / 0.4) as u64, p), 24)?;
+        }
+    }
+    [1.0, 0.7, 0.3, 0.004, 0.003, 1e-12]
+        .into_iter()
+        .try_for_each(|p| twins.agree::<i64>(Geometric::new(p), 24))
+}
+
+#[test]
+fn a_range_of_floats_is_uniform() -> Outcome {
+    let mut twins = Twins::new()?;
+    let expected = twins.tensors.clone().tensor::<f32>(Uniform::new(-1.5, 3.0), [9])?.to_vec()?;
+    assert_eq!(twins.tensors.clone().tensor::<f32>(-1.5..3.0, [9])?.to_vec()?, expected);
+    twins.agree::<f32>(-1.5..3.0, 9)?;
+    twins.agree::<f64>(0.1..0.7, 9)?;
+    assert_refused(twins.scalars.sample(1.0..1.0), Code::InvalidArgument, "high");
+    Ok(())
+}
+
 #[test]
 fn a_probability_is_rounded_down_as_for_tensors() -> Outcome {
     let word = f64::from(Twins::new()?.tensors.sample::<u32>(Bits)?);

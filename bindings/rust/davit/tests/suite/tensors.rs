@@ -77,7 +77,7 @@ fn scalars_and_empty_tensors() -> Outcome {
         assert_eq!(Tensor::from_slice(device, [], &[7.5])?.item()?, 7.5);
         let empty = Tensor::<f32>::from_slice(device, [2, 0, 3], &[])?;
         assert!(empty.is_empty() && empty.to(cpu())?.as_slice()?.is_empty());
-        assert_refused(empty.item(), Code::InvalidArgument, "has 0 elements");
+        assert_refused(empty.item(), Code::InvalidArgument, "needs one element");
     }
     assert_eq!(Tensor::<u8>::from_vec([0], vec![])?.to_vec()?, []);
     Ok(())
@@ -172,4 +172,30 @@ fn a_program_may_add_an_element_type() -> Outcome {
     assert_eq!(narrow.to_vec()?, [Float8(0x3c), Float8(0xc2)]);
     assert_eq!(narrow.cast::<f64>()?.to_vec()?, [1.0, -3.0]);
     round_trip([Float8(1), Float8(0x3c)], "float8_e5m2")
+}
+
+#[test]
+fn display_shows_the_values() -> Outcome {
+    for device in devices() {
+        let x = Tensor::from_slice(device, [2, 2], &[0.1_f32, -0.0, f32::NAN, 1e30])?;
+        assert_eq!(x.to_string(), "[[0.1, -0.0], [NaN, 1e30]]");
+        assert_eq!(format!("{:.2}", x.view().index(0, 0)?.index(0, 0)?), "0.10");
+        assert_eq!(Tensor::<u8>::zeros(device, [5, 0])?.to_string(), "[]");
+        let long = Tensor::from_slice(device, [2, 501], &Vec::from_iter(0..1002))?;
+        let ends = "[[0, 1, 2, ..., 498, 499, 500], [501, 502, 503, ..., 999, 1000, 1001]]";
+        assert_eq!(long.to_string(), ends);
+    }
+    let context = davit::Context::create(cpu())?;
+    let lost = Tensor::<u8>::zeros(&context, [2])?;
+    context.close()?;
+    assert_eq!(lost.to_string(), format!("<{}>", lost.to_vec().unwrap_err()));
+    Ok(())
+}
+
+#[test]
+fn a_wrong_length_is_explained() -> Outcome {
+    let (mut x, code) = (Tensor::<u8>::zeros(cpu(), [2, 3])?, Code::InvalidArgument);
+    assert_refused(x.item(), code, "item needs one element, but the tensor has shape [2, 3]");
+    assert_refused(x.copy_from_slice(&[1]), code, "slice's length is 1, but the tensor's is 6");
+    Ok(())
 }
