@@ -5,7 +5,7 @@
 //   ./asian_option [PATHS]
 program asian_option;
 
-{$IFDEF FPC}{$MODE DELPHI}{$ELSE}{$APPTYPE CONSOLE}{$ENDIF}
+{$IFDEF FPC}{$MODE DELPHI}{$MINFPCONSTPREC 64}{$ELSE}{$APPTYPE CONSOLE}{$ENDIF}
 
 uses
   SysUtils, Davit, Digests;

@@ -186,7 +186,7 @@ procedure ReleaseOwner(AOwner: Pointer); cdecl;
 implementation
 
 uses
-  Math, SyncObjs, Davit.Loader, Davit.Marshal, Davit.Calls;
+  Math, SyncObjs, Variants, Davit.Loader, Davit.Marshal, Davit.Calls;
 
 var
   // Guards the list of devices and the log handler.

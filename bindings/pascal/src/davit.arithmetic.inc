@@ -17,9 +17,30 @@ begin
   Result := Result + ')';
 end;
 
+// The caller has written no text, so a refusal neither points into one nor quotes it.
+function EvaluateOwn(const AText: string; const AArguments: array of TDavitNamed;
+  const AStream: IDavitStream): IDavitTensor;
+var
+  Cause: string;
+begin
+  try
+    Result := TDavit.Evaluate(AText, AArguments, AStream);
+  except
+    on E: EDavitError do
+    begin
+      if Pos('line 1, column ', E.Message) = 1 then
+      begin
+        Cause := Copy(E.Message, Pos(': ', E.Message) + 2, MaxInt);
+        E.Message := Copy(Cause, 1, Pos(#10, Cause + #10) - 1);
+      end;
+      raise;
+    end;
+  end;
+end;
+
 function TTensor.Reduce(const AText: string; const AStream: IDavitStream): IDavitTensor;
 begin
-  Result := TDavit.Evaluate(AText, [Named('x', IDavitTensor(Self))], AStream);
+  Result := EvaluateOwn(AText, [Named('x', IDavitTensor(Self))], AStream);
 end;
 
 function TTensor.Sum(const AStream: IDavitStream): IDavitTensor;
@@ -156,7 +177,7 @@ end;
 
 function TTensor.Clip(const ALow, AHigh: TDavitValue; const AStream: IDavitStream): IDavitTensor;
 begin
-  Result := TDavit.Evaluate('clip(x, low, high)',
+  Result := EvaluateOwn('clip(x, low, high)',
     [Named('x', IDavitTensor(Self)), Named('low', ALow), Named('high', AHigh)], AStream);
 end;
 

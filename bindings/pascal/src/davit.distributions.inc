@@ -10,6 +10,7 @@ begin
   SetLength(Result.FParameters, Length(AValues));
   Result.FHasOwnTable := False;
   Result.FCanDrawAhead := True;
+  Result.FDType := TDavitDType.Same;
   for I := 0 to High(AValues) do
   begin
     Result.FParameters[I].Value := AValues[I];
@@ -38,6 +39,8 @@ var
   Error: PDavitError;
   Index: Integer;
 begin
+  if FDType <> TDavitDType.Same then
+    Exit(FDType);
   DavitLoad;
   Info := Default(TDavitDistributionInfo);
   Info.struct_size := SizeOf(Info);
@@ -50,6 +53,17 @@ begin
   until Error <> nil;
   davit_error_free(Error);
   Result := TDavitDType.Float32;
+end;
+
+// The library's refusal names an element type, which the caller of a scalar draw never chose.
+procedure TDavitDistribution.ExplainScalarType(AError: EDavitError; ADType: TDavitDType);
+const
+  Advice: array[Boolean] of string =
+    ('%s gives reals, so call Random', '%s gives integers, so call RandomInteger');
+begin
+  if (AError.Code = TDavitCode.Unsupported) and (DefaultDType <> TDavitDType.Bool)
+    and (IsWhole(DefaultDType) <> IsWhole(ADType)) then
+    AError.Message := Format(Advice[IsWhole(DefaultDType)], [FName]);
 end;
 
 // By bits, since comparing a NaN would trap.
@@ -88,6 +102,7 @@ const
   WithEndpoint = 1;
 begin
   Result := Make('integers', [ALow, AHigh, WithEndpoint]);
+  Result.FDType := TDavitDType.Int32;
 end;
 
 class function TDavitDistribution.Bits: TDavitDistribution;

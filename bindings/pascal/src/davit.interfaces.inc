@@ -187,6 +187,7 @@
     function AsInt64: Int64;
     function AsBoolean: Boolean;
     // Such as '[[1, 2.5], [nan, 4]]' in any locale. Over 1000 elements, only each axis's ends.
+    // A real has enough digits to be read back to the same value.
     function AsText: string;
 
     // Reductions over all elements, or over the axes given. Each is one formula, whose new result
@@ -277,7 +278,8 @@
     procedure Fill(const ATensor: IDavitTensor; const ADistribution: TDavitDistribution;
       const AStream: IDavitStream = nil);
     // The same into a new tensor, which is where a parameter's tensor is, else the stream, else the
-    // generator. The usual type is Float32 for reals, and Int64 for counts and positions.
+    // generator. The usual type is Float32 for reals, Int32 for TDavitDistribution.Integers, and
+    // Int64 for counts and positions.
     function Draw(const ADistribution: TDavitDistribution; const AShape: array of Int64;
       ADType: TDavitDType = TDavitDType.Same; const AStream: IDavitStream = nil): IDavitTensor;
   end;
@@ -294,6 +296,7 @@
       ADType: TDavitDType = TDavitDType.Float32): IDavitTensor;
     function Normal(const AShape: array of Int64;
       ADType: TDavitDType = TDavitDType.Float32): IDavitTensor;
+    // ALow..AHigh, both included.
     function Integers(const AShape: array of Int64; ALow, AHigh: Int64;
       ADType: TDavitDType = TDavitDType.Int32): IDavitTensor;
     // A random order of 0..ACount - 1, as Int64.

@@ -4,9 +4,9 @@
   IDavitTensor = interface;
   IDavitRng = interface;
 
-  // A tensor, generator, number or Boolean, each of which turns into one by itself. It holds what
-  // it refers to. A number keeps its bits, never passes through text, and adapts to the tensors
-  // that it meets.
+  // A tensor, generator, number or Boolean, or a Variant of those, each of which turns into one by
+  // itself. It holds what it refers to. A number keeps its bits, never passes through text, and
+  // adapts to the tensors that it meets.
   TDavitValue = record
   private
     FHeld: IDavitPlace;
@@ -22,7 +22,15 @@
     class operator Implicit(AValue: Int64): TDavitValue;
     class operator Implicit(AValue: UInt64): TDavitValue;
     class operator Implicit(AValue: Double): TDavitValue;
+{$IFDEF FPC}
+    // It is here for its warning. Free Pascal works out 1.0 / 252 in Single unless told otherwise,
+    // and no check at run time could tell that from a Single that is meant.
+    class operator Implicit(AValue: Single): TDavitValue; deprecated
+      'Davit is given a Single, as 1.0 / N is. Add {$MINFPCONSTPREC 64}, or pass a Double';
+{$ENDIF}
     class operator Implicit(AValue: Boolean): TDavitValue;
+    // One that holds anything else raises.
+    class operator Implicit(const AValue: Variant): TDavitValue;
   end;
 
   // An argument of a formula. The function Named makes one.
@@ -42,17 +50,21 @@
     FHasOwnTable: Boolean;
     // A value follows from its position alone, so values can be drawn ahead.
     FCanDrawAhead: Boolean;
+    // A draw's usual type, or Same for the library's choice.
+    FDType: TDavitDType;
     class function Make(const AName: string;
       const AValues: array of TDavitValue): TDavitDistribution; static;
     class function OfTable(const AName: string;
       const AValues: array of Double): TDavitDistribution; static;
     function DefaultDType: TDavitDType;
+    procedure ExplainScalarType(AError: EDavitError; ADType: TDavitDType);
     function IsSameAs(const AOther: TDavitDistribution): Boolean;
   public
-    // Any that the library has, by its name there and those of its parameters.
+    // Any that the library has, by its name there and those of its parameters. It is the draw of
+    // a formula, so 'integers' leaves out its high bound, and gives Int64.
     class function ByName(const AName: string;
       const AParameters: array of TDavitNamed): TDavitDistribution; static;
-    // ALow..AHigh, both included.
+    // As IDavitRng.Integers: ALow..AHigh, both included, and Int32 unless Draw is given a type.
     class function Integers(const ALow, AHigh: TDavitValue): TDavitDistribution; static;
     class function Bits: TDavitDistribution; static;
     // From ALow up to, not including, AHigh.

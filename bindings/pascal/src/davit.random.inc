@@ -237,7 +237,11 @@ begin
     raise EDavitError.Create(TDavitCode.OutOfRange,
       Format('axis is %d, which %s does not have', [AAxis, ATensor.Describe]));
   Count := Info.shape[(AAxis + Info.rank) mod Info.rank];
-  Order := TDavit.Empty([Count], TDavitDType.Int64, ATensor);
+  // Pinned memory is computed with on the CPU.
+  if ATensor.Memory = TDavitMemory.Pinned then
+    Order := TDavit.Empty([Count], TDavitDType.Int64, TDavit.Device('cpu'))
+  else
+    Order := TDavit.Empty([Count], TDavitDType.Int64, ATensor);
   Fill(Order, TDavitDistribution.Permutation(Count), nil);
   Result := ATensor.Take(Order, AAxis);
 end;
@@ -272,7 +276,15 @@ end;
 function TRng.DrawOne(const ADistribution: TDavitDistribution; ADType: TDavitDType): UInt64;
 begin
   Result := 0;
-  Draw(ADistribution, [1], ADType, nil).ReadBuffer(Result, SizeOf(Result));
+  try
+    Draw(ADistribution, [1], ADType, nil).ReadBuffer(Result, SizeOf(Result));
+  except
+    on E: EDavitError do
+    begin
+      ADistribution.ExplainScalarType(E, ADType);
+      raise;
+    end;
+  end;
 end;
 
 function TRng.Scalar(const ADistribution: TDavitDistribution; ADType: TDavitDType): UInt64;

@@ -45,19 +45,58 @@ begin
   ReadOne(Result, TDavitDType.Bool);
 end;
 
-function RealText(AValue: Double; ADigits: Integer): string;
+// The distance from a positive value to the one below it, which is no more than to the one above.
+function GapBelow(AValue: Double; AIsSingle: Boolean): Double;
+var
+  Narrow: Single;
+  Wide: Double;
+begin
+  Wide := AValue;
+  if AIsSingle then
+  begin
+    Narrow := AValue;
+    Dec(PInteger(@Narrow)^);
+    Wide := Narrow;
+  end
+  else
+    Dec(PInt64(@Wide)^);
+  Result := AValue - Wide;
+end;
+
+// Adds digits until the text is nearer to the value than to either neighbour. That is measured, as
+// converting the text back could overflow, and would round twice.
+function MagnitudeText(AValue: Double; AIsSingle: Boolean): string;
+const
+  Fewest: array[Boolean] of Integer = (15, 7);
+  Enough: array[Boolean] of Integer = (17, 9);
 var
   Settings: TFormatSettings;
+  Digits: Integer;
+  Parsed: Extended;
+begin
+  if IsInfinite(AValue) then
+    Exit('inf');
+  if AValue = 0 then
+    Exit('0');
+  Settings := FormatSettings;
+  Settings.DecimalSeparator := '.';
+  Settings.ThousandSeparator := ',';
+  for Digits := Fewest[AIsSingle] to Enough[AIsSingle] do
+  begin
+    Result := string(FloatToStrF(AValue, ffGeneral, Digits, 0, Settings));
+    if TryStrToFloat(Result, Parsed, Settings)
+      and (2 * Abs(Parsed - AValue) < GapBelow(AValue, AIsSingle)) then
+      Break;
+  end;
+end;
+
+function RealText(AValue: Double; AIsSingle: Boolean): string;
 begin
   if IsNan(AValue) then
     Exit('nan');
-  if IsInfinite(AValue) and (AValue < 0) then
-    Exit('-inf');
-  if IsInfinite(AValue) then
-    Exit('inf');
-  Settings := FormatSettings;
-  Settings.DecimalSeparator := '.';
-  Result := string(FloatToStrF(AValue, ffGeneral, ADigits, 0, Settings));
+  Result := MagnitudeText(Abs(AValue), AIsSingle);
+  if PInt64(@AValue)^ < 0 then
+    Result := '-' + Result;
 end;
 
 function ElementText(const AElement: IDavitTensor): string;
@@ -69,7 +108,7 @@ begin
   Unsigned := 0;
   case AElement.DType of
     TDavitDType.Bool: Result := Truths[AElement.AsBoolean];
-    TDavitDType.Float64: Result := RealText(AElement.AsDouble, 15);
+    TDavitDType.Float64: Result := RealText(AElement.AsDouble, False);
     TDavitDType.UInt64:
       begin
         AElement.ReadBuffer(Unsigned, SizeOf(Unsigned));
@@ -83,7 +122,7 @@ begin
     if IsWhole(AElement.DType) then
       Result := string(IntToStr(AElement.AsInt64))
     else
-      Result := RealText(AElement.AsDouble, 7);
+      Result := RealText(AElement.AsDouble, True);
   end;
 end;
 

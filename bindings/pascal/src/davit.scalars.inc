@@ -237,7 +237,15 @@ begin
       Run^.DType := ADType;
       Run^.Distribution := ADistribution;
     end;
-    Result := Advance(Run^);
+    try
+      Result := Advance(Run^);
+    except
+      on E: EDavitError do
+      begin
+        ADistribution.ExplainScalarType(E, ADType);
+        raise;
+      end;
+    end;
   finally
     FLock.Release;
   end;

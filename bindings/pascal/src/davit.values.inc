@@ -59,16 +59,69 @@ begin
   Result.Assign(TDavitOperandKind.Real, PInt64(@AValue)^);
 end;
 
+{$IFDEF FPC}
+class operator TDavitValue.Implicit(AValue: Single): TDavitValue;
+var
+  Wide: Double;
+begin
+  Wide := AValue;
+  Result := Wide;
+end;
+{$ENDIF}
+
 class operator TDavitValue.Implicit(AValue: Boolean): TDavitValue;
 begin
   Result.Assign(TDavitOperandKind.Integer, Ord(AValue));
   Result.FDType := TDavitDType.Bool;
 end;
 
+class operator TDavitValue.Implicit(const AValue: Variant): TDavitValue;
+var
+  Truth: Boolean;
+  Unsigned: UInt64;
+  Whole: Int64;
+  Wide: Double;
+  Held: IDavitPlace;
+begin
+  if VarIsType(AValue, varBoolean) then
+  begin
+    Truth := AValue;
+    Result := Truth;
+  end
+  else if VarIsType(AValue, varUInt64) then
+  begin
+    Unsigned := AValue;
+    Result := Unsigned;
+  end
+  else if VarIsOrdinal(AValue) then
+  begin
+    Whole := AValue;
+    Result := Whole;
+  end
+  else if VarIsFloat(AValue) then
+  begin
+    Wide := AValue;
+    Result := Wide;
+  end
+  else if VarIsType(AValue, varUnknown) and VarSupports(AValue, IDavitPlace, Held) then
+    Result.Assign(TDavitOperandKind.Handle, 0, Held)
+  else
+    Refuse('a Variant holds %s; expected a number, a Boolean, a tensor or a generator',
+      [VarTypeAsText(VarType(AValue))]);
+end;
+
 function Named(const AName: string; const AValue: TDavitValue): TDavitNamed;
 begin
   Result.Name := AName;
   Result.Value := AValue;
+end;
+
+procedure RefuseNil(AName: string; AIndex: Integer);
+begin
+  if AName = '' then
+    AName := Format('parameter %d', [AIndex + 1]);
+  raise EDavitError.Create(TDavitCode.InvalidHandle,
+    Format('%s is nil; expected a tensor, a generator or a number', [AName]));
 end;
 
 // One whose name is '' stands for the argument at its own index.
@@ -81,6 +134,9 @@ begin
   SetLength(Result.Items, Length(AArguments));
   for I := 0 to High(AArguments) do
   begin
+    if (AArguments[I].Value.FKind = TDavitOperandKind.Handle)
+      and (AArguments[I].Value.FHeld = nil) then
+      RefuseNil(AArguments[I].Name, I);
     Result.Names[I] := ToUtf8(AArguments[I].Name, 'name');
     Result.Items[I] := AArguments[I].Value.ToOperand;
     Result.Items[I].name := NilIfEmpty(Result.Names[I]);

@@ -16,6 +16,8 @@ type
     procedure TakeGathersSlices;
     procedure OneElementIsANumber;
     procedure ValuesAreShown;
+    procedure RealsAreShownExactly;
+    procedure RefusalsQuoteNoFormula;
     procedure ManyAreCopiedAtOnce;
   end;
 
@@ -109,6 +111,60 @@ begin
   AssertEquals('[]', Counting([5, 0]).AsText);
   AssertEquals('[[1, -2]]',
     TDavitSingles.ToTensor([1, -2], Device).Reinterpret(TDavitDType.Complex64).AsText);
+end;
+
+procedure TArithmeticTests.RealsAreShownExactly;
+
+  function Shown(const AText: string): string;
+  begin
+    Result := TDavit.Formula(AText).WithPlace(Cpu).Run([]).AsText;
+  end;
+
+const
+  Edges: array[0..5] of string = ('1.7976931348623157e308', '5e-324', '1e23', '2.0 ** -44',
+    'float32(3.4028234e38)', 'float32(1e-45)');
+  Kinds: array[0..1, 0..1] of string = (('uint32', 'float32'), ('uint64', 'float64'));
+var
+  X: IDavitTensor;
+  Text, Kind: string;
+  I, Which: Integer;
+begin
+  AssertEquals('[16777216, 16777218]', TDavitSingles.ToTensor([16777216, 16777218], Device).AsText);
+  AssertEquals('0.30000000000000004', Shown('0.1 + 0.2'));
+  AssertEquals('0.1 -0 -0', Shown('0.1') + ' ' + Shown('-0.0') + ' ' + Shown('float32(-0.0)'));
+  // The library reads them back.
+  for Text in Edges do
+    AssertEquals(Text, 'true', Shown(Format('%s == %s', [Text, Shown(Text)])));
+  for Which := 0 to 1 do
+  begin
+    Kind := Kinds[Which, 1];
+    X := TDavit.NewRng(1, Cpu).Draw(TDavitDistribution.Bits, [100],
+      TDavit.ParseDType(Kinds[Which, 0])).Reinterpret(TDavit.ParseDType(Kind));
+    for I := 0 to 99 do
+    begin
+      Text := Format('isnan(x) or x == %s(%s)', [Kind, X.At(0, I).AsText]);
+      AssertTrue(Text, TDavit.Evaluate(Text, [Named('x', X.At(0, I))]).AsBoolean);
+    end;
+  end;
+end;
+
+procedure TArithmeticTests.RefusalsQuoteNoFormula;
+
+  procedure CaughtPlainly(ACode: TDavitCode; const AStart: string);
+  begin
+    Caught(ACode, AStart);
+    AssertEquals('start', 1, Pos(AStart, Exception(ExceptObject).Message));
+    AssertEquals('one line', 0, Pos(#10, Exception(ExceptObject).Message));
+  end;
+
+begin
+  try Counting([3]).Mean([3]); Missed; except CaughtPlainly(TDavitCode.OutOfRange, 'axis is'); end;
+  try
+    TDavitBytes.ToTensor([1], Device).Clip(0, 300);
+    Missed;
+  except
+    CaughtPlainly(TDavitCode.InvalidArgument, 'the number 300');
+  end;
 end;
 
 procedure TArithmeticTests.ManyAreCopiedAtOnce;

@@ -1,5 +1,7 @@
 unit DistributionTests;
 
+{$MINFPCONSTPREC 64}
+
 interface
 
 implementation
@@ -46,7 +48,10 @@ begin
   AssertDraws('uniform(rng, low=2, high=5)', D.Uniform(2, 5));
   AssertDraws('normal(rng)', D.Normal);
   AssertDraws('normal(rng, mean=2, std=5)', D.Normal(2, 5));
-  AssertDraws('integers(rng, low=-2, high=3)', D.Integers(-2, 2));
+  AssertDraws('integers(rng, low=-2, high=3, dtype=int32)', D.Integers(-2, 2));
+  AssertDraws('integers(rng, 1, 6)', D.ByName('integers', [Named('low', 1), Named('high', 6)]));
+  AssertSameBits(TDavit.NewRng(9, Device).Integers([40], 1, 6),
+    TDavit.NewRng(9, Device).Draw(D.Integers(1, 6), [40]));
   AssertDraws('bernoulli(rng, p=0.25)', D.Bernoulli(0.25));
   AssertDraws('exponential(rng)', D.Exponential);
   AssertDraws('exponential(rng, scale=2.5)', D.Exponential(2.5));
@@ -114,7 +119,6 @@ var
   Rng: IDavitRng;
   Order, Table: IDavitTensor;
 begin
-  NeedKernels;
   Order := TDavit.NewRng(5, Device).Permutation(20);
   AssertEquals('each once', 1 shl 20 - 1,
     TDavit.Evaluate('sum(1 << x)', [Named('x', Order)]).AsInt64);
@@ -122,6 +126,8 @@ begin
   Rng := TDavit.NewRng(5, Cpu);
   try Rng.Shuffled(Table, 2); Missed; except Caught(TDavitCode.OutOfRange, 'axis is 2'); end;
   AssertSameBits(Table.Take(Order, 1), Rng.Shuffled(Table, -1));
+  AssertSameBits(Table.Take(Order, 1), TDavit.NewRng(5, Cpu).Shuffled(
+    Table.Transfer(Device, TDavitDType.Same, TDavitMemory.Pinned), 1));
   AssertAxes([0, 3], Rng.Shuffled(Counting([0, 3])).Shape);
 end;
 
@@ -168,6 +174,13 @@ begin
   try Rng.Draw(D.ByName('gama', []), [3]); Missed; except Caught(Invalid, '"gamma"'); end;
   try Rng.Draw(D.Categorical([]), [3]); Missed; except Caught(Invalid); end;
   try Rng.Draw(Default(D), [3]); Missed; except Caught(Invalid, 'no distribution'); end;
+  try
+    Rng.Draw(D.Gamma(2, IDavitTensor(nil)), [3]);
+    Missed;
+  except
+    Caught(TDavitCode.InvalidHandle, 'parameter 2 is nil');
+  end;
+  try Rng.Draw(D.Integers(0, Int64(1) shl 40), [3]); Missed; except Caught(Invalid, 'int32'); end;
   AssertEquals(0, Rng.Position);
 end;
 

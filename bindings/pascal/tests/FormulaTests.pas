@@ -1,11 +1,13 @@
 unit FormulaTests;
 
+{$MINFPCONSTPREC 64}
+
 interface
 
 implementation
 
 uses
-  SysUtils, Math, Fixtures, Davit, Davit.Arrays;
+  SysUtils, Math, Variants, Fixtures, Davit, Davit.Arrays;
 
 type
   TFormulaTests = class(TOnEachDevice)
@@ -52,6 +54,7 @@ var
   Widest: Extended;
   Money: Currency;
   Unsigned: UInt64;
+  Any: Variant;
 begin
   Tiny := 200;
   Narrow := 0.1;
@@ -64,14 +67,30 @@ begin
   AssertEquals(High(Int64), Echo(High(Int64)).AsInt64);
   AssertEquals('18446744073709551615', Echo(High(UInt64)).AsText);
   AssertTrue('a small UInt64 adapts', Echo(Unsigned).DType = TDavitDType.Int64);
+{$PUSH}{$WARN SYMBOL_DEPRECATED OFF}
   AssertTrue('Single', Echo(Narrow).AsDouble = Narrow);
+  AssertEquals('nan', Echo(NaN).AsText);
+{$POP}
   AssertTrue('Double', Echo(Wide).AsDouble = Wide);
   AssertTrue('literal', Echo(0.1).AsDouble = Wide);
   AssertTrue('whole real', Echo(100.0).DType = TDavitDType.Float64);
   AssertEquals(2.5, Echo(Widest).AsDouble, 0);
   AssertEquals(12.25, Echo(Money).AsDouble, 0);
-  AssertEquals('nan', Echo(NaN).AsText);
   AssertTrue('Boolean', Echo(True).DType = TDavitDType.Bool);
+  Any := Wide;
+  AssertTrue('Variant', Echo(Any).AsDouble = Wide);
+  Any := High(Int64);
+  AssertEquals(High(Int64), Echo(Any).AsInt64);
+  Any := High(UInt64);
+  AssertEquals('18446744073709551615', Echo(Any).AsText);
+  Any := Money;
+  AssertEquals('12.25', Echo(Any).AsText);
+  Any := True;
+  AssertEquals('true', Echo(Any).AsText);
+  Any := IInterface(Counting([2]));
+  AssertValues([0, 1], Echo(Any));
+  Any := '1.5';
+  try Echo(Any); Missed; except Caught(TDavitCode.InvalidArgument, 'Variant holds String'); end;
 end;
 
 procedure TFormulaTests.NumbersIgnoreTheLocale;
@@ -93,7 +112,7 @@ begin
       TDavit.Evaluate(Format('x * %.1f', [1.5]), [Named('x', X)]);
       Missed;
     except
-      Caught(TDavitCode.InvalidArgument, '2 results');
+      Caught(TDavitCode.InvalidArgument, 'comma');
     end;
   finally
     FormatSettings := Usual;
@@ -182,6 +201,7 @@ end;
 procedure TFormulaTests.MistakesAreExplained;
 const
   Invalid = TDavitCode.InvalidArgument;
+  Stale = TDavitCode.InvalidHandle;
 var
   Twice: IDavitFormula;
   X, Nothing: IDavitTensor;
@@ -195,7 +215,9 @@ begin
   try Twice.Run([]); Missed; except Caught(Invalid, 'price'); end;
   try Twice.Run([Named('prize', X)]); Missed; except Caught(Invalid, 'prize'); end;
   try Twice.Run([Named('price', X), Named('price', 1)]); Missed; except Caught(Invalid); end;
-  try Twice.Run([Named('price', Nothing)]); Missed; except Caught(TDavitCode.InvalidHandle); end;
+  try Twice.Run([Named('price', Nothing)]); Missed; except Caught(Stale, 'price is nil'); end;
+  Rng := nil;
+  try Twice.Run([Named('price', Rng)]); Missed; except Caught(Stale, 'price is nil'); end;
   try Twice.WithOut([X, X]); Missed; except Caught(Invalid, 'expected 1'); end;
   try Twice.WithShard([4, 4], [0]); Missed; except Caught(Invalid, 'origin'); end;
   Rng := TDavit.NewRng(1, Device);

@@ -1,5 +1,7 @@
 unit ScalarTests;
 
+{$MINFPCONSTPREC 64}
+
 interface
 
 implementation
@@ -14,6 +16,7 @@ type
   published
     procedure AnyMixtureEqualsTheTensorDraws;
     procedure RangesOfEveryWidthEqualTheTensorDraws;
+    procedure AwkwardScalesEqualTheTensorDraws;
     procedure OtherCallsSeeTheRightPosition;
     procedure DefaultGeneratorsStayInStep;
     procedure ATensorParameterIsReadEachTime;
@@ -96,6 +99,38 @@ begin
   end;
 end;
 
+procedure TScalarTests.AwkwardScalesEqualTheTensorDraws;
+
+  procedure Agree(const ADistribution: D);
+  var
+    Rng: IDavitRng;
+    Expected: Double;
+  begin
+    Rng := TDavit.NewRng(1, Cpu);
+    for Expected in TDavitDoubles.FromTensor(
+      Rng.Clone.Draw(ADistribution, [24], TDavitDType.Float64)) do
+      AssertTrue(ADistribution.Name, Expected = Rng.Random(ADistribution));
+  end;
+
+const
+  Scales: array[0..2] of Double = (3e-320, 1 / 3, 3);
+  Shapes: array[0..3] of Double = (0.001, 0.5, 1, 2.5);
+var
+  Scale, Shape: Double;
+begin
+  for Scale in Scales do
+  begin
+    for Shape in Shapes do
+      Agree(D.Gamma(Shape, Scale));
+    Agree(D.Exponential(Scale));
+    Agree(D.Normal(0.1, Scale));
+    Agree(D.Cauchy(0.1, Scale));
+    Agree(D.Laplace(0.1, Scale));
+    Agree(D.Gumbel(0.1, Scale));
+    Agree(D.Logistic(0.1, Scale));
+  end;
+end;
+
 procedure TScalarTests.OtherCallsSeeTheRightPosition;
 var
   Rng: IDavitRng;
@@ -158,6 +193,8 @@ end;
 procedure TScalarTests.ARefusalMovesNothing;
 const
   Invalid = TDavitCode.InvalidArgument;
+  Other = TDavitCode.Unsupported;
+  Bad: Double = NaN;
 var
   Rng: IDavitRng;
 begin
@@ -165,11 +202,13 @@ begin
   Rng.Skip(1);
   try Rng.Random(0); Missed; except Caught(Invalid, 'empty'); end;
   try Rng.RandomRange(3, 2); Missed; except Caught(Invalid, 'empty'); end;
-  try Rng.Random(D.Gamma(NaN)); Missed; except Caught(Invalid); end;
-  try Rng.RandomInteger(D.Gamma(1)); Missed; except Caught(TDavitCode.Unsupported); end;
+  try Rng.Random(D.Gamma(Bad)); Missed; except Caught(Invalid); end;
+  try Rng.RandomInteger(D.Gamma(1)); Missed; except Caught(Other, 'reals, so call Random'); end;
+  try Rng.Random(D.Poisson(3)); Missed; except Caught(Other, 'call RandomInteger'); end;
+  try Rng.Random(D.Permutation(3)); Missed; except Caught(Other, 'call RandomInteger'); end;
   AssertEquals(1, Rng.Position);
   Rng.Random;
-  try Rng.Random(D.Gamma(NaN)); Missed; except Caught(Invalid); end;
+  try Rng.Random(D.Gamma(Bad)); Missed; except Caught(Invalid); end;
   AssertEquals(4, Rng.Position);
 end;
 

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from programs import BINDING, LIBRARY, ROOT, output
+from programs import BINDING, LIBRARY, ROOT, output, run
 
 MANUAL = (ROOT / "docs" / "pascal.md").read_text()
 BLOCKS = re.findall(r"(<!-- needs: gpu -->\n)?```pascal\n(.*?)```", MANUAL, re.DOTALL)
@@ -76,6 +76,17 @@ def test_the_manual(home, needs_gpu, code, mode):
     if not needs_gpu:
         promised = re.findall(r"WriteLn\(.*; // (.*)", code)
         assert output(program, DAVIT_DEVICE="cpu").splitlines() == promised
+
+
+@pytest.mark.parametrize("number", ["1.0 / 252", "1.0 / (252 + ParamCount)"])
+def test_a_number_that_was_worked_out_in_single_is_warned_of(home, number):
+    code = f"uses Davit; begin WriteLn(TDavit.Evaluate('dt', [Named('dt', {number})]).AsText) end."
+    (home / "narrow.dpr").write_text(code)
+    refused = run("fpc", "-vw", "-Sew", "narrow.dpr", cwd=home, HOME=home)
+    advice = re.search(r"Warning: .*given a Single.*(\{\$.*\})", refused.stdout)
+    assert advice, refused.stdout
+    program = build(home, advice[1] + code, f"-Fl{LIBRARY.parent}")
+    assert float(output(program, DAVIT_DEVICE="cpu")) == 1 / 252
 
 
 DROPPED_ON_A_C_THREAD = """program dropped;
