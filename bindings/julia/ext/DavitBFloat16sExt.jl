@@ -1,13 +1,13 @@
 module DavitBFloat16sExt
 
-using BFloat16s: BFloat16
+using BFloat16s: BFloat16s, BFloat16
 using Davit: Davit, DavitRNG
 using Random: Random, CloseOpen01, SamplerTrivial
 
 Davit.own_type(::Type{BFloat16}) = Davit.BFloat16
 Davit.dtype(::Type{BFloat16}) = Davit.dtype(Davit.BFloat16)
 
-BFloat16(x::Davit.BFloat16) = reinterpret(BFloat16, x)
+BFloat16s.BFloat16(x::Davit.BFloat16) = reinterpret(BFloat16, x)
 Davit.BFloat16(x::BFloat16) = reinterpret(Davit.BFloat16, x)
 
 # A scalar is what an array would get. BFloat16s' own would take other words of the stream.

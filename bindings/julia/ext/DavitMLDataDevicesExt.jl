@@ -9,8 +9,12 @@ struct DavitDevice{T} <: AbstractGPUDevice
     device::Davit.CUDADevice{T}
 end
 
-AbstractDevice(device::Davit.CUDADevice) = DavitDevice(device)
-AbstractDevice(::Davit.CPUDevice{T}) where {T} = CPUDevice{T === Nothing ? Missing : T}()
+MLDataDevices.AbstractDevice(device::Davit.CUDADevice) = DavitDevice(device)
+
+function MLDataDevices.AbstractDevice(::Davit.CPUDevice{T}) where {T}
+    return CPUDevice{T === Nothing ? Missing : T}()
+end
+
 Base.convert(::Type{AbstractDevice}, device::Davit.AbstractDevice) = AbstractDevice(device)
 
 davit_device(device::DavitDevice) = device.device
