@@ -110,6 +110,7 @@ fn main() -> Result<()> {
     varying::<bool, _>("Bernoulli, varying", |turn| Bernoulli::new(x(turn) / 2.0))?;
     varying::<f64, _>("exponential f64, varying", |turn| Exponential::new(x(turn)))?;
     varying::<f64, _>("gamma f64, varying scale", |turn| Gamma::new(2.5, x(turn)))?;
+    varying::<f64, _>("gamma f64 of shape 0.5, varying scale", |turn| Gamma::new(0.5, x(turn)))?;
     varying::<f64, _>("gamma f64, varying shape", |turn| Gamma::new(x(turn), 1.0))?;
     varying::<i64, _>("Poisson, varying", |turn| Poisson::new(20.0 * x(turn)))?;
     let truncated = |turn| TruncatedNormal::new(-2.0, x(turn), 0.0, 1.0);
