@@ -1,12 +1,13 @@
 """Rng's permutation, shuffle and choice. Each draws indices, and for an array takes by them."""
 
+import heapq
 import operator
 from collections.abc import Callable, MutableSequence
 from functools import partial
 from typing import Any
 
 from davit._errors import Error
-from davit._native import Rng, Tensor, asarray
+from davit._native import Rng, Tensor, asarray, evaluate
 
 
 def _count(value: Any) -> int | None:
@@ -62,6 +63,27 @@ def _ordered(rng: Rng, n: int, shape: Any, **options: Any) -> Any:
     return rng._permutation(n, max(n, 0) if is_whole else shape, **options)
 
 
+def _first_arrivals(rng: Rng, weights: Tensor, shape: Any, **options: Any) -> Any:
+    """Each item arrives after an exponential time, at the rate of its weight. The host sorts."""
+    if options["shard"] is not None:
+        raise TypeError("a choice with weights and without replacement cannot be drawn in shards")
+    stream, out = options["stream"], options.get("out")
+    weights = weights.to("cpu", stream=stream if _is_on_gpu(weights) else None)
+    # A draw from a clone refuses what any draw would, and gives the result its shape, type and place.
+    target = None if out is None else asarray(out, copy=False, stream=stream)
+    result = rng.clone().categorical(weights, shape, **options) if target is None else target
+    if result.size > (possible := evaluate("sum(p > 0)", p=weights).item()):
+        raise ValueError(f"{result.size} are to be chosen, but p has only {possible} above 0")
+    if target is not None:
+        rng.clone().categorical(weights, shape, **options)
+    times = evaluate(
+        "log(exponential(rng, dtype=float64)) - log(float64(p))", rng=rng, p=weights, device="cpu"
+    ).tolist()
+    first = heapq.nsmallest(result.size, range(len(times)), key=times.__getitem__)
+    result.copy_(asarray(first, result.dtype, "cpu").reshape(result.shape), stream=stream)
+    return result if out is None else out
+
+
 def _chosen(replace: bool, p: Any, rng: Rng, n: int, shape: Any, **options: Any) -> Any:
     if p is None:
         # Of nothing, only an empty choice can be made, and integers has no empty range.
@@ -70,6 +92,8 @@ def _chosen(replace: bool, p: Any, rng: Rng, n: int, shape: Any, **options: Any)
     weights = asarray(p, stream=options["stream"])
     if weights.shape != (n,):
         raise ValueError(f"p has shape {weights.shape}, but there are {n} to choose from")
+    if not replace:
+        return _first_arrivals(rng, weights, shape, **options)
     return rng.categorical(weights, shape, **options)
 
 
@@ -172,8 +196,6 @@ def choice(
     """
     if hasattr(replace, "__len__") or replace not in (True, False):
         raise TypeError("replace must be True or False; weights go in p=")
-    if p is not None and not replace:
-        raise ValueError("a choice with weights and without replacement is not supported")
 
     indices = partial(_chosen, replace, p)
     shape = _shape_or_size(shape, size)

@@ -209,7 +209,8 @@ def test_numpys_call_has_numpys_shape(call):
         ("choice(3, 4, replace=False)", ValueError, "^n is 3"),
         ("choice(0, 1)", ValueError, "n is 0"),
         ("choice(3, 2, WEIGHTS)", TypeError, "p="),
-        ("choice(3, 2, False, WEIGHTS)", ValueError, "without replacement"),
+        ("choice(3, 2, False, [0, 1, 0])", ValueError, "only 1 above 0"),
+        ("choice(3, 1, False, [-1, 1, 2])", ValueError, "weights"),
         ("choice(4, 2, p=WEIGHTS)", ValueError, "4 to choose from"),
     ],
 )
@@ -292,3 +293,17 @@ def test_an_array_of_means_is_not_taken_for_a_shape():
         rng.normal(means)
     assert rng.normal(mean=means).shape == (3,)
     assert rng.normal(shape=means).shape == (2, 3, 4)
+
+
+def test_a_weighted_choice_without_replacement_draws_from_what_is_left():
+    rng, p, count = davit.Rng(1), [0.5, 0, 0.3, 0.2], 1500
+    pairs = [tuple(rng.choice(4, 2, replace=False, p=p).tolist()) for _ in range(count)]
+    assert rng.position == count * 8
+    for first in range(4):
+        for second in range(4):
+            chance = 0 if first == second else p[first] * p[second] / (1 - p[first])
+            assert abs(pairs.count((first, second)) - count * chance) <= 4 * (count * chance) ** 0.5
+    out = np.zeros(2, np.int32)
+    assert davit.Rng(1).choice(4, replace=False, p=p, out=out) is out
+    assert tuple(out) == pairs[0]
+    assert davit.Rng(1).choice([5, 6, 7, 8], 2, False, p).tolist() == [5 + i for i in pairs[0]]
