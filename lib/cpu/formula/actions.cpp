@@ -20,6 +20,12 @@ Scalar without_sign(Scalar scalar) {
   return has_sign ? static_cast<Scalar>(static_cast<int>(scalar) + distance) : scalar;
 }
 
+bool is_streamed(const Place &place, int64_t total) {
+  const int bytes = bytes_of(place.scalar);
+  return total >= streaming_total_bytes / bytes &&
+         place.columns.count * place.rows.count * bytes >= streaming_block_bytes;
+}
+
 void fill_bits(std::byte *lanes, uint64_t bits, bool is_wide) {
   if (is_wide)
     fill_group(lanes, bits);
@@ -132,8 +138,7 @@ Action store_action(const Place &place, ValueType type, int64_t total, const Lev
   }
   const int bytes = bytes_of(place.scalar);
   Access access(place.columns, place.rows, place.operand, bytes, level);
-  const bool is_large = access.is_dense() && total >= streaming_total_bytes / bytes &&
-                        place.columns.count * place.rows.count * bytes >= streaming_block_bytes;
+  const bool is_large = access.is_dense() && is_streamed(place, total);
   return [access = std::move(access), is_large, operand = place.operand, convert,
           lane_bytes = is_wide(type) ? 8 : 4](Machine &machine, const Wiring &wiring,
                                               const Shape &shape) {
@@ -144,6 +149,24 @@ Action store_action(const Place &place, ValueType type, int64_t total, const Lev
                            machine.value(wiring.out));
     access.write(machine.address(operand), machine.value(wiring.in[0]), shape, convert, lane_bytes,
                  machine.value(wiring.out));
+  };
+}
+
+Action storing_action(const Place &place, const Instruction &operation, int64_t total,
+                      const Level &level) {
+  Kernel *const kernel = level.operations.storing(operation.op, operation.type);
+  const int bytes = bytes_of(place.scalar);
+  if (kernel == nullptr || place.scalar != scalar_of(operation.type) || is_streamed(place, total) ||
+      even_stride(place.columns, place.rows, place.operand) != bytes)
+    return nullptr;
+  return [kernel, bytes, operand = place.operand](Machine &machine, const Wiring &wiring,
+                                                  const Shape &shape) {
+    // A kernel writes whole groups.
+    const bool is_whole = shape.count % group_lanes == 0;
+    std::byte *const values[] = {is_whole ? machine.address(operand) : machine.value(wiring.out),
+                                 machine.value(wiring.in[0]), machine.value(wiring.in[1])};
+    kernel(values, {0, {1, 2}, {wiring.advance[0], wiring.advance[1]}}, shape.count);
+    if (!is_whole) std::memcpy(machine.address(operand), values[0], shape.count * bytes);
   };
 }
 

@@ -35,6 +35,9 @@ Action gather_action(Gather gather, int operand, int bytes, bool is_by_rows);
 Action partial_sums_action(const Place &place, bool is_to_odd);
 // The step's own value is spare room. `total` counts the elements of all blocks.
 Action store_action(const Place &place, ValueType type, int64_t total, const Level &level);
+// An operation on two inputs and the store of its value, in one loop. Null if that cannot be done.
+Action storing_action(const Place &place, const Instruction &operation, int64_t total,
+                      const Level &level);
 Action check_action(int site, const Level &level);
 
 Action convert_action(ConvertKernel kernel);

@@ -123,9 +123,20 @@ private:
   }
 
   void store(const Instruction &instruction) {
-    const Value value = steps_.full(notes_[instruction.inputs[0]].value);
+    const Note &note = notes_[instruction.inputs[0]];
+    const Instruction &last = code_[instruction.inputs[0]];
     const Place own = place(instruction.slot, Extent::each_lane);
     const int64_t total = pass_.reductions.empty() ? blocks_.elements : 0;
+    // Another store might write over the operation's inputs first.
+    if (stores_.size() == 1 && !note.is_pair && note.value.varies &&
+        note.value.extent == Extent::each_lane)
+      if (Action action = storing_action(own, last, total, level_))
+        return steps_.effect(
+            std::move(action), Extent::each_lane,
+            steps_.fitted({notes_[last.inputs[0]].value, notes_[last.inputs[1]].value},
+                          Extent::each_lane),
+            bytes_of(own.scalar));
+    const Value value = steps_.full(note.value);
     steps_.effect(store_action(own, instruction.type, total, level_), Extent::each_lane, {value},
                   bytes_of(own.scalar));
   }

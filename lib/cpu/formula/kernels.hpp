@@ -42,6 +42,8 @@ struct OperationKernels {
   Kernel *(*operation)(Op op, ValueType type);
   // Null if there is none.
   Kernel *(*pair)(OperationPair pair, ValueType type);
+  // The same for one float operation that makes each NaN the fixed one, as a store does.
+  Kernel *(*storing)(Op op, ValueType type);
   Kernel *(*copy)(bool is_wide);
   Kernel *(*round_down)(Scalar to);
   // Repeats each of `rows` lanes `columns` times. May write up to a group past the end.

@@ -58,6 +58,24 @@ struct Pair {
   }
 };
 
+template <class Lanes>
+DAVIT_NUMERIC Lanes with_fixed_nan(Lanes reals) {
+  using Bits = UnsignedOf<LaneOf<Lanes>>;
+  constexpr auto nan =
+      static_cast<Bits>(sizeof(Bits) == 8 ? numeric::f64_nan_bits : numeric::f32_nan_bits);
+  // NOLINTNEXTLINE(misc-redundant-expression)
+  return reals != reals ? bit_cast<Lanes>(Vector<Bits>{} + nan) : reals;
+}
+
+template <class Operation>
+struct Storing {
+  static constexpr int arity = 2;
+  template <class V>
+  static DAVIT_NUMERIC V of(V a, V b, V c) {
+    return with_fixed_nan(Operation::of(a, b, c));
+  }
+};
+
 template <class Operation, class Lane, class First = Lane>
 void each(std::byte *const *values, const Wiring &wiring, size_t count) {
   constexpr size_t lanes = vector_bytes / sizeof(Lane);
@@ -174,6 +192,17 @@ Kernel *pair(OperationPair pair, ValueType type) {
   }
 }
 
+Kernel *storing(Op op, ValueType type) {
+  if (type < ValueType::f32) return nullptr;
+  switch (op) {
+  case Op::add: return for_reals<Storing<Add>>(type);
+  case Op::subtract: return for_reals<Storing<Subtract>>(type);
+  case Op::multiply: return for_reals<Storing<Multiply>>(type);
+  case Op::divide: return for_reals<Storing<Divide>>(type);
+  default: return nullptr;
+  }
+}
+
 Kernel *copy(bool is_wide) { return is_wide ? each<Copy, u64> : each<Copy, u32>; }
 
 Kernel *round_down(Scalar to) {
@@ -196,18 +225,14 @@ void spread(std::byte *out, const std::byte *in, size_t columns, size_t rows, bo
 template <class Real, UnsignedOf<Real> NanBits>
 void store_reals(char *out, const char *in, int64_t count) {
   const size_t bytes = count * sizeof(Real);
-  const auto nan = bit_cast<Vector<Real>>(Vector<UnsignedOf<Real>>{} + NanBits);
   size_t at = 0;
-  // NOLINTBEGIN(misc-redundant-expression)
-  for (; at + vector_bytes <= bytes; at += vector_bytes) {
-    const auto reals = load<Vector<Real>>(in + at);
-    store(out + at, reals != reals ? nan : reals);
-  }
+  for (; at + vector_bytes <= bytes; at += vector_bytes)
+    store(out + at, with_fixed_nan(load<Vector<Real>>(in + at)));
   for (; at < bytes; at += sizeof(Real)) {
     const auto real = load<Real>(in + at);
-    store(out + at, real != real ? nan[0] : real);
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    store(out + at, real != real ? bit_cast<Real>(NanBits) : real);
   }
-  // NOLINTEND(misc-redundant-expression)
 }
 
 bool all(const std::byte *booleans, size_t count) {
@@ -221,6 +246,7 @@ bool all(const std::byte *booleans, size_t count) {
 const OperationKernels &operation_kernels() {
   static constexpr OperationKernels kernels{operation,
                                             pair,
+                                            storing,
                                             copy,
                                             round_down,
                                             spread,
