@@ -4,6 +4,7 @@
 #include "core/context/placement.hpp"
 #include "core/context/registry.hpp"
 #include "ops/create.hpp"
+#include "ops/formula/plan.hpp"
 
 using namespace davit;
 using namespace davit::api;
@@ -58,6 +59,7 @@ davit_error *davit_memory_trim(davit_place place, uint32_t flags) {
     }
     // Even after a fault, since letting go of the context is the only way out of one.
     Context::destroy_released();
+    formula::forget_plans();
     if (flags == DAVIT_TRIM_CONTEXTS) release_idle_primaries(device);
     if (failure) std::rethrow_exception(failure);
   });

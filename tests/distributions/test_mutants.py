@@ -17,7 +17,7 @@ MUTANTS = [
     (Case("gamma", (2.5, 3), "float32"), "else a - 1 / 3", "else a - 0.32"),
     (Case("gamma", (1, 1), "float32"), "limited(d * 9)", "limited(d * 8.8)"),
     (Case("gamma", (0.3, 1), "float32"), "return 1 / limited(a)", "return 1.01 / limited(a)"),
-    (Case("standard_t", (1,), "float32"), "(boost(a) * 0.5)", "(boost(a) * 0.51)"),
+    (Case("standard_t", (1,), "float32"), "0.5))), rejected", "0.51))), rejected"),
     (Case("beta", (2, 5), "float32"), "y * 0.5, min", "y * 0.503, min"),
     (Case("truncated_normal", (0, math.inf, 0, 1), "float32"), "fma(y, 0.5,", "fma(y, 0.51,"),
     (Case("laplace", (1, 2), "float32"), "abs(y) * 2)", "abs(y) * 1.99)"),

@@ -38,6 +38,11 @@ public:
     replace_oldest(sets_[hash % sets_.size()], {hash, entry.leak(), bytes});
   }
 
+  void clear() {
+    for (size_t way = 0; way < ways && bytes_ > 0; ++way)
+      for (Set &set : sets_) replace_oldest(set, {});
+  }
+
 private:
   static constexpr size_t ways = 8;
 

@@ -175,12 +175,13 @@ std::vector<std::vector<int32_t>> flows_of(const Syntax &syntax) {
   return flows;
 }
 
-void find_reduced_results(Syntax &syntax) {
-  const std::vector<std::vector<int32_t>> flows = flows_of(syntax);
+// For each expression, whether it is such a source or one flows into it.
+std::vector<bool> fed_by(const Syntax &syntax, const std::vector<std::vector<int32_t>> &flows,
+                         bool (*is_source)(const Expression &)) {
   std::vector<bool> is_fed(flows.size());
   std::vector<int32_t> pending;
   for (ExpressionId id = 0; id < std::ssize(syntax.expressions); ++id)
-    if (is_among(syntax.expressions[id].function, reduction_functions())) pending.push_back(id);
+    if (is_source(syntax.expressions[id])) pending.push_back(id);
   while (!pending.empty()) {
     const int32_t id = pending.back();
     pending.pop_back();
@@ -188,15 +189,27 @@ void find_reduced_results(Syntax &syntax) {
     is_fed[id] = true;
     pending.insert(pending.end(), flows[id].begin(), flows[id].end());
   }
+  return is_fed;
+}
+
+void follow_flows(Syntax &syntax) {
+  const std::vector<std::vector<int32_t>> flows = flows_of(syntax);
+  const std::vector<bool> is_reduced = fed_by(syntax, flows, [](const Expression &one) {
+    return is_among(one.function, reduction_functions());
+  });
   for (const ExpressionId id : syntax.statements.back().values)
-    syntax.is_reduced.push_back(is_fed[id]);
+    syntax.is_reduced.push_back(is_reduced[id]);
+  const std::vector<bool> is_drawn =
+      fed_by(syntax, flows, [](const Expression &one) { return one.role == Role::generator; });
+  for (size_t id = 0; id < syntax.expressions.size(); ++id)
+    syntax.expressions[id].is_drawn = is_drawn[id];
 }
 
 } // namespace
 
 void resolve_names(Syntax &syntax, std::string_view source) {
   NameResolver(syntax, source).resolve();
-  find_reduced_results(syntax);
+  follow_flows(syntax);
 }
 
 } // namespace davit::formula

@@ -196,6 +196,8 @@ private:
 
 } // namespace
 
+void forget_plans() { plans.clear(); }
+
 PlanFinder::PlanFinder(const Formula &formula, const Call &call, Context &context, Arena &arena,
                        Registers &registers)
     : formula_(formula), call_(call), context_(context), key_(arena.get()) {

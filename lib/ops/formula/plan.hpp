@@ -54,6 +54,10 @@ private:
   std::optional<Instance> instance_;
 };
 
+// Those of every context, closed ones too. Their programs and kernels stay, so nothing compiles
+// again.
+void forget_plans();
+
 // Where the context's work finds the first element.
 inline uint64_t address_in(const Context &context, const Tensor &tensor) noexcept {
   return reinterpret_cast<uintptr_t>(context.is_asynchronous() ? tensor.device_address()

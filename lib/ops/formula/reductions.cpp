@@ -103,7 +103,8 @@ public:
 private:
   // A simulation of one path would pass for a result.
   void refuse_forgotten_shape() const {
-    if (graph_.call.shape == nullptr && call_.lowering.formula_shape_if_used() == no_axes)
+    if (graph_.call.shape == nullptr && call_.child(of_x).is_drawn &&
+        call_.lowering.formula_shape_if_used() == no_axes)
       refuse(call_.expression.text, " is of one value, since nothing gives the draws a shape; ",
              "give shape=");
   }

@@ -71,7 +71,8 @@ void Lowering::store_result(int32_t index, const Value &value) {
     spread_to(formula_shape(), "shape=");
   if (out != nullptr) spread_to(shape_of(out->layout.shape), "its out's ");
   // Such an out gives the draws no shape, so one draw would pass for many.
-  if (call.shape == nullptr && formula.syntax.is_reduced[index] && formula_shape_ &&
+  if (call.shape == nullptr && formula.syntax.is_reduced[index] &&
+      formula.syntax.expressions[formula.syntax.statements.back().values[index]].is_drawn &&
       is_repeated(graph.codes(value.shape), graph.codes(store.shape)))
     refuse("this result has shape ", graph.extents_of(value.shape),
            ", and its draws would repeat in its out's ", graph.extents_of(store.shape),

@@ -51,6 +51,8 @@ struct Expression {
   const Function *function = nullptr;
   // For weights: a computed row is drawn from, so their rows do not broadcast.
   bool has_chosen_row = false;
+  // Whether a draw feeds it.
+  bool is_drawn = false;
 };
 
 enum class StatementKind : uint8_t { expression, assignment, loop };
