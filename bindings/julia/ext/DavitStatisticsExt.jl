@@ -32,11 +32,32 @@ function Statistics.std(x::Computable; corrected::Bool = true, mean = nothing, d
     return sqrt.(Statistics.var(x; corrected, mean, dims))
 end
 
+# Integers would wrap.
+squared_deviation(value, mean) = abs2(float(value) - mean)
+squared_deviation(value::Integer, mean::AbstractFloat) = abs2(value - mean)
+
+function check_means(x::Computable, mean, dims)
+    mean isa AbstractArray || return nothing
+    wanted = dims isa Colon ? () : map(length, Base.reduced_indices(x, dims))
+    all(i -> size(mean, i) == get(wanted, i, 1), 1:max(ndims(x), ndims(mean))) && return nothing
+    throw(DimensionMismatch("the mean has the size $(size(mean)), but must have $wanted"))
+end
+
+function variance(x::Computable, mean, corrected::Bool, dims)
+    check_means(x, mean, dims)
+    squares = sum(squared_deviation.(x, mean); dims)
+    divisor = max(length(x) ÷ max(length(squares), 1) - corrected, 0)
+    # Along axes, Statistics keeps to the data's precision whatever the mean's is.
+    return dims isa Colon ? squares / divisor : real(float(eltype(x))).(squares ./ divisor)
+end
+
 for Mean in (Any, AbstractArray)
     @eval function Statistics.varm(x::Computable, mean::$Mean; corrected::Bool = true, dims = :)
-        squares = sum(abs2, float.(x) .- mean; dims)
-        count = length(x) ÷ max(length(squares), 1)
-        return squares ./ max(count - corrected, 0)
+        return variance(x, mean, corrected, dims)
+    end
+
+    @eval function Statistics.stdm(x::Computable, mean::$Mean; corrected::Bool = true, dims = :)
+        return sqrt.(variance(x, mean, corrected, dims))
     end
 end
 

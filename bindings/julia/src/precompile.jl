@@ -4,7 +4,7 @@
 if ccall(:jl_generating_output, Cint, ()) == 1
     let tape = Tape(), x = Traced(Float32, 1, true)
         sample(v) = ifelse(v > 0, exp(2v + 1), round(Int, v)^2) + sum((v, 0.5f0))
-        trace_broadcast!(tape, Broadcast.broadcasted(identity, 1))
+        trace_broadcast!(tape, Broadcast.broadcasted(identity, 1), 1)
         trace!(tape, Any[sample, x])
         forget_callees!(UInt(0))
     end

@@ -78,6 +78,15 @@ device_case("operands of every kind broadcast together") do device
     @test matches(x .- a', a - a')
 end
 
+device_case("a source may have more axes than its destination, of length 1") do device
+    x, totals = DavitArray([1.0 2; 3 4]), Davit.zeros(Float64, 2)
+    @test matches(totals .= sum(x; dims = 2), [3, 7.0])
+    @test matches(totals .+= sum(x; dims = 2) .* [1; 2;;], [6, 21.0])
+    @test (zeros(2) .= maximum(x; dims = 2)) == [2, 4]
+    @test (DavitArray(fill(0.0)) .= sum(x; dims = 1:2) .+ 1)[] == 11
+    @test_throws DimensionMismatch totals .= x
+end
+
 # Each is a tuple, so that one formula checks many operations.
 float_unary(x) = (-x, abs(x), sign(x), inv(x), x^2, x^3, x^-1, abs2(x), floor(x), ceil(x), round(x),
                   trunc(x), clamp(x, -1, 2), round(x; digits = 1), x * false, x + true)
@@ -137,6 +146,20 @@ device_case("math functions are within a few ulp of Base's, with the CPU's bits"
     @test all(isnan, Array(sqrt.(DavitArray([-1.0]))))
 end
 
+device_case("math functions keep Base's values at the ends of their range") do device
+    is_near(ours, theirs) = all(isapprox.(ours, theirs; rtol = 1e-6))
+    @test agrees(v -> (sinpi(v), cospi(v)), [2^53 + 1, -7, -2, 0, typemax(Int)])
+    @test agrees(cosd, [2^53 + 1, -2^53 - 1]; compare = is_near)
+    @test agrees(v -> (sinpi(v), sind(180v)), [-1.0, 1, -2, 3, -0.0])
+    for digits in (-400, -308, -1, 312)
+        @test agrees(v -> round(v; digits), [-25.5, 1.23456e-310, 1.7e308, Inf, NaN])
+    end
+    for z in ([1e308 + 1e308im], [3f38 + 3f38im], [1e-320 + 3e-320im], ComplexF16[6e4 + 6e4im])
+        @test agrees(v -> v / conj(v), z; compare = is_near)
+    end
+    @test agrees((v, n) -> (v^n, copysign(3, v)), [-2.5, 0.5], row([true, false]))
+end
+
 device_case("what Base refuses to round or divide is refused") do device
     @test matches(Int8.(DavitArray([1.0, -128])), Int8[1, -128])
     for (T, value) in (Int => 2.5, Int => 2.0^63, UInt8 => -1, Int32 => NaN32, Bool => 2,
@@ -149,6 +172,11 @@ device_case("what Base refuses to round or divide is refused") do device
     @test_throws DivideError DavitArray([1]) .% 0
     @test_throws DivideError DavitArray([typemin(Int)]) .÷ -1
     @test_throws DomainError 2 .^ DavitArray([-1])
+    @test_throws InexactError map!(identity, x, DavitArray([1, 2, 2.5]))
+    @test_throws InexactError map!(abs, x, DavitArray([1, 2.5]))
+    @test Array(map!(Int, x, DavitArray([4, 5, 6, 6.5]))) == 4:6
+    none = DavitArray(Int[])
+    @test matches(none .÷ length(none), Int[]) && (none .= mod.(none, 0)) === none
 end
 
 device_case("complex numbers and other structs of numbers are traced by parts") do device
@@ -173,6 +201,25 @@ device_case("a broadcast gathers from arrays, and draws") do device
     @test matches(x .= rand.(rng, Float32), [rand(twin, Float32) for _ in 1:2, _ in 1:3])
 end
 
+device_case("a broadcast looks up in tuples and lists") do device
+    rates, wanted = (0.5, 0.25, 2.0), [3, 1]
+    @test agrees(k -> (rates[k], (k, 2k, 0)[k], k in wanted), [3, 1, 2])
+    @test_throws BoundsError (k -> rates[k]).(DavitArray([1, 4]))
+    @test_throws BoundsError (k -> rates[k]).(DavitArray([0, 1]))
+end
+
+device_case("a broadcast draws integers and Bools as scalar draws do") do device
+    rng, twin = DavitRNG(1), DavitRNG(1)
+    for kind in (1:6, Int8(-3):Int8(100), UInt(1):typemax(UInt), Bool, Int8, UInt32, Int)
+        theirs = [rand(twin, kind) for _ in 1:9]
+        @test matches((_ -> rand(rng, kind)).(Davit.zeros(9)), theirs) && rng == twin
+    end
+    sides = [2, 6, 20]
+    ours = (n -> rand(rng, Base.OneTo(n))).(DavitArray(sides))
+    @test matches(ours, [rand(twin, 1:n) for n in sides])
+    @test_throws ArgumentError Davit.zeros(2) .+ rand.(rng, Ref(1:0))
+end
+
 function untraceable_calls(x)
     calls = Ref(0)
     return (
@@ -181,8 +228,8 @@ function untraceable_calls(x)
         "ifelse" => () -> x .= relu_by_branch.(x),
         "side effect" => () -> (v -> v + (calls[] += 1)).(x),
         "side effect" => () -> (v -> v + rand()).(x),
-        "draws twice" => () -> (rng -> (v -> rand(rng) + rand(rng)).(x))(DavitRNG(1)),
-        "reduces by" => () -> prod(x),
+        "Draw into arrays" => () -> (rng -> (v -> rand(rng) + rand(rng)).(x))(DavitRNG(1)),
+        "reduces by `*`" => () -> prod(x),
         "cannot run on a GPU" => () -> string.(x),
     )
 end

@@ -44,6 +44,34 @@ device_case("reductions treat NaN, zeros and empty arrays as Base does") do devi
     @test_throws Union{ArgumentError,MethodError} maximum(DavitArray(Int[]))
 end
 
+device_case("a sum has the type that Base's running total has, whatever it starts from") do device
+    bytes = UInt8[200, 100, 7]
+    for init in (-1000, 0x01, 0.5f0, 2im), dims in (:, 1)
+        init === 0x01 && dims == 1 || @test reduces_alike(x -> sum(x; dims, init), bytes)
+    end
+    @test reduces_alike(x -> (sum(x; init = -5), sum(x; init = Int64(1))), UInt32[1, 2])
+    @test reduces_alike(x -> (count(x; init = 0xff), reduce(+, x; init = Int8(0))), [true, true])
+    @test reduces_alike(sum, Complex{Int8}[100, 100])
+    stored = DavitArray(Davit.BFloat16.([1, 2.5]))
+    @test sum(stored) === Davit.BFloat16(3.5) && sum(stored; init = 1.0f0) === 4.5f0
+    @test reduces_alike(x -> sum(x; init = 0.0im), ComplexF32[im, 1e-10im])
+end
+
+device_case("a spread about a given mean has Statistics' type, and checks its size") do device
+    square = Float32[1 2; 3 6]
+    @test reduces_alike(x -> stdm(x, mean(x; dims = 1); dims = 1), square)
+    @test reduces_alike(x -> (var(x; mean = [2.0 4.0], dims = 1), varm(x, 3.0)), square)
+    @test reduces_alike(x -> var(x; mean = 1.0f0), [1, 2, 4])
+    @test varm(DavitArray(UInt8[0, 200]), 0x64) === 20000.0
+    @test_throws DimensionMismatch var(DavitArray(square); mean = [2, 4], dims = 1)
+end
+
+device_case("argmax takes a function, and dot an Array or a transpose") do device
+    @test reduces_alike(x -> (argmax(abs, x), argmin(abs, x)), [2.0 -5; 1 3])
+    other = [1im 2; 3 4]
+    @test reduces_alike(x -> (dot(x, other), dot(other, x), dot(x, x'), dot(x', x)), [1 2; 5 7])
+end
+
 device_case("a sum is exact") do device
     x = DavitArray(Float32[1e30, 1, -1e30])
     @test sum(x) === 1.0f0 && mean(x) === 1.0f0 / 3 && dot(x, Davit.ones(3)) === 1.0f0

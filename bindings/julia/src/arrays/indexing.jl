@@ -26,8 +26,9 @@ function check_scalar_access(x::DavitArray)
     (length(x) == 1 || is_scalar_allowed()) && return nothing
     throw(ArgumentError("scalar indexing of an array in a GPU's memory costs a transfer for each \
                          element. Use a broadcast or a reduction, and for x[mask] .= a write \
-                         x .= ifelse.(mask, a, x). Or work on Array(x), or use \
-                         Davit.@allowscalar."))
+                         x .= ifelse.(mask, a, x). Base indexes like this for what Davit lacks, \
+                         such as matrix products, sort and cumsum. For those work on Array(x), or \
+                         use Davit.@allowscalar."))
 end
 
 is_host_accessible(x::DavitArray{T}) where {T} = x.is_host_accessible && sizeof(T) > 0

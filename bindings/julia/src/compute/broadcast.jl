@@ -8,13 +8,20 @@ DavitStyle(::Val) = DavitStyle()
 
 Broadcast.BroadcastStyle(::Type{<:Computable}) = DavitStyle()
 
-function trace_broadcast!(tape::Tape, @nospecialize(x))
-    x isa Broadcasted || return trace_argument!(tape, x)
+"`x` with at most `rank` axes. Base lets a source have more than its destination, of length 1."
+function within_rank(@nospecialize(x), rank::Int)
+    x isa AbstractArray && ndims(x) > rank || return x
+    dims = size(x)[1:rank]
+    return x isa Computable ? reshaped(strided(x), dims) : reshape(x, dims)
+end
+
+function trace_broadcast!(tape::Tape, @nospecialize(x), rank::Int)
+    x isa Broadcasted || return trace_argument!(tape, within_rank(x, rank))
     arguments = getfield(x, :args)
     call = Vector{Any}(undef, nfields(arguments) + 1)
     call[1] = getfield(x, :f)
     for index in 1:nfields(arguments)
-        call[index+1] = trace_broadcast!(tape, getfield(arguments, index))
+        call[index+1] = trace_broadcast!(tape, getfield(arguments, index), rank)
     end
     return trace!(tape, call)
 end
@@ -43,8 +50,8 @@ Base.copy(bc::Broadcasted{DavitStyle}) = broadcast_new(Any[bc], Int[size(bc)...]
 function broadcast_new(boxed::Vector{Any}, dims::Vector{Int})
     looped() = Broadcast.materialize(host_broadcast(only(boxed)))
     return traced_or_looped(looped, "broadcast", boxed) do
-        tape = Tape()
-        result = only(stored(tape, Any[trace_broadcast!(tape, only(boxed))], dims))
+        tape = Tape(; is_empty = any(iszero, dims))
+        result = only(stored(tape, Any[trace_broadcast!(tape, only(boxed), length(dims))], dims))
         return isempty(dims) ? take_value!(result) : result
     end
 end
@@ -70,14 +77,15 @@ function broadcast_into!(destination::AbstractArray, boxed::Vector{Any})
         return copyto!(destination, Broadcast.materialize!(values, bc))
     end
     traced_or_looped(looped, "broadcast", boxed) do
-        tape = Tape()
-        store_converted!(tape, trace_broadcast!(tape, only(boxed)), destination)
+        tape = Tape(; is_empty = isempty(destination))
+        store_converted!(tape, trace_broadcast!(tape, only(boxed), ndims(destination)), destination)
     end
     return nothing
 end
 
 "Does `destination .= source` as a fill or a copy, which take any element type, if it is one."
-function assign_plainly!(destination::AbstractArray, source)
+function assign_plainly!(destination::AbstractArray, given)
+    source = within_rank(given, ndims(destination))
     if source isa Union{Number,Ref}
         fill!(destination, source[])
     elseif source isa AbstractArray && destination isa AnyDavitArray
@@ -113,15 +121,17 @@ function paired(arrays::Vector{Any})
     any(x -> ndims(x) == 1, arrays) ||
         throw(DimensionMismatch("the sizes $(join(map(size, arrays), ", ", " and ")) differ"))
     count = minimum(length, arrays)
-    return Any[view(x isa Computable ? flattened(strided(x)) : vec(x), 1:count) for x in arrays]
+    return Any[leading(x, count) for x in arrays]
 end
+
+leading(x, count::Int) = view(x isa Computable ? flattened(strided(x)) : vec(x), 1:count)
 
 trace_elements!(tape::Tape, @nospecialize(f), arrays::Vector{Any}) =
     trace!(tape, pushfirst!(Any[load!(tape, x) for x in arrays], f))
 
 function mapped(@nospecialize(f), arrays::Vector{Any})
     return traced_or_looped(() -> map(f, map(on_host, arrays)...), "map", arrays) do
-        tape, sources = Tape(), paired(arrays)
+        tape, sources = Tape(; is_empty = any(isempty, arrays)), paired(arrays)
         return only(stored(tape, Any[trace_elements!(tape, f, sources)], Int[size(sources[1])...]))
     end
 end
@@ -131,10 +141,16 @@ Base.map(f, a::Array, x::Mappable, others::MappedBeside...) = mapped(f, Any[a, x
 
 function mapped_into!(@nospecialize(f), @nospecialize(destination), arrays::Vector{Any})
     if all(x -> size(x) == size(destination), arrays)
-        return copyto!(destination, Broadcasted{DavitStyle}(f, Tuple(arrays), axes(destination)))
+        bc = Broadcasted{DavitStyle}(f, Tuple(arrays), axes(destination))
+        # A copy would round what does not fit.
+        is_copy = f === identity && all(x -> eltype(x) === eltype(destination), arrays)
+        is_copy ? copyto!(destination, bc) : broadcast_into!(destination, Any[bc])
+        return destination
     end
     count = minimum(length, arrays; init = length(destination))
-    copyto!(destination, 1, mapped(f, Any[vec(x) for x in arrays]), 1, count)
+    values = mapped(f, Any[leading(x, count) for x in arrays])
+    T = eltype(destination)
+    copyto!(destination, 1, eltype(values) === T ? values : convert.(T, values), 1, count)
     return destination
 end
 

@@ -26,6 +26,17 @@ end
 
 explanation(error::DavitError) = error.message
 
+const ADVICE = Dict(
+    BRANCHES => "Davit traces straight-line code, so write ifelse(condition, a, b), & and | in \
+                 place of ?:, && and ||.",
+    DRAWS_TWICE => "Draw into arrays first, or give each draw a generator from Davit.derive.",
+)
+
+function advice(error::Exception)
+    error isa Untraceable && haskey(ADVICE, error.reason) || return "Work on Array(x) on the host."
+    return "$(ADVICE[error.reason]) Or work on Array(x) on the host."
+end
+
 "Gives `traced()`, or if that cannot be traced, `looped()` unless one of `arrays` is on a GPU."
 function traced_or_looped(traced, looped, what::String, arrays::Vector{Any})
     @nospecialize traced looped
@@ -37,7 +48,6 @@ function traced_or_looped(traced, looped, what::String, arrays::Vector{Any})
     end
     sources = foldl(leaves!, arrays; init = Any[])
     (is_scalar_allowed() || !any(is_in_gpu_memory, sources)) && return looped()
-    throw(ArgumentError("this $what cannot run on a GPU: $(explanation(problem)). Davit traces \
-                         straight-line code, so write ifelse(condition, a, b), & and | in place \
-                         of ?:, && and ||. Or work on Array(x) on the host."))
+    throw(ArgumentError("this $what cannot run on a GPU: $(explanation(problem)). \
+                         $(advice(problem))"))
 end

@@ -16,10 +16,18 @@ end
 
 magnitude(x::Number) = abs(float(x))
 
-function LinearAlgebra.dot(a::DavitArray{<:Number}, b::DavitArray{<:Number})
+function dot_product(a::AbstractArray, b::AbstractArray)
     length(a) == length(b) ||
         throw(DimensionMismatch("the lengths $(length(a)) and $(length(b)) differ"))
-    return isempty(a) ? dot(Array(a), Array(b)) : mapreduce(dot, +, a, reshaped(b, size(a)))
+    isempty(a) && return dot(on_host(a), on_host(b))
+    paired_b = b isa Computable ? reshaped(strided(b), size(a)) : reshape(b, size(a))
+    return map_and_reduce(dot, +, Any[a, paired_b], :, NO_INIT)
+end
+
+let Ours = DavitArray{<:Number}, Other = Union{Array{<:Number},TransposedMatrix}
+    for (A, B) in ((Ours, Ours), (Ours, Other), (Other, Ours))
+        @eval LinearAlgebra.dot(a::$A, b::$B) = dot_product(a, b)
+    end
 end
 
 LinearAlgebra.rmul!(x::DavitArray, scale::Number) = x .*= scale

@@ -85,24 +85,39 @@ end
 
 const NO_INIT = Base._InitialValue()
 
+"The type that Base's running total settles on, for terms of type `T`."
 function sum_type(@nospecialize(op), @nospecialize(T), @nospecialize(init))
-    is_widened = T === Bool || (op === Base.add_sum && T <: Integer)
-    R = !is_widened ? T : T <: Unsigned ? UInt : Int
-    return is_element(typeof(init)) ? promote_type(R, typeof(init)) : R
+    # Floats that are only for storage have no arithmetic on the host.
+    T <: AbstractFloat && return init === NO_INIT ? T : promote_type(T, typeof(init))
+    total = op(init === NO_INIT ? zero(T) : init, zero(T))
+    return typeof(op(total, zero(T)))
+end
+
+function fold_sum!(tape::Tape, span::Span, op, value, init)
+    @nospecialize
+    T = type_of(value)
+    is_element(T <: Complex ? real(T) : T) || refuse(tape, "reduces $(T)s")
+    init === NO_INIT || init isa Number || refuse(tape, "starts from a $(typeof(init))")
+    R = sum_type(op, T, init)
+    terms = R <: Complex ? trace!(tape, Any[complex, value]) : value
+    return by_parts(part -> fold!(tape, span, real(R), "sum", part, ", dtype=#T"), terms)
 end
 
 function fold_by!(tape::Tape, span::Span, op, value, init)
     @nospecialize
     if op === Base.add_sum || op === (+)
-        return by_parts(value) do part
-            fold!(tape, span, sum_type(op, real_type(tape, part), init), "sum", part, ", dtype=#T")
-        end
+        return fold_sum!(tape, span, op, value, init)
     elseif op === max || op === min
         return fold!(tape, span, real_type(tape, value), String(nameof(op)), value)
     elseif type_of(value) === Bool && op in (&, |, *, Base.mul_prod)
         return fold!(tape, span, Bool, op === (|) ? "any" : "all", value)
     end
-    refuse(tape, "reduces by `$op`, where Davit has only +, max, min, and for Bools & and |")
+    refuse_operator(tape, op)
+end
+
+function refuse_operator(tape::Tape, @nospecialize(op))
+    name = op === Base.mul_prod ? (*) : op
+    refuse(tape, "reduces by `$name`, where Davit has only +, max, min, and for Bools & and |")
 end
 
 function with_init!(tape::Tape, span::Span, op, result, init)
@@ -146,7 +161,7 @@ function Base.mapreducedim!(f, op, destination::Union{DavitArray,Array}, x::Davi
     if !(op in (Base.add_sum, +, max, min, &, |))
         host = on_host(destination)
         looped() = copyto!(destination, Base.mapreducedim!(f, op, host, Array(x)))
-        traced() = refuse(Tape(), "reduces by `$op`")
+        traced() = refuse_operator(Tape(), op)
         return traced_or_looped(traced, looped, "reduction", Any[x])
     end
     dims = [axis for axis in 1:ndims(x) if size(destination, axis) == 1]
@@ -171,7 +186,7 @@ Base.in(value::Number, x::Computable) = any(==(value), x)
 
 function Base.count(f, x::Computable; dims = :, init = 0)
     return reduction(host -> count(f, host; dims, init), f, Any[x], dims) do tape, span, value
-        total = fold!(tape, span, Int, "sum", require_bool(tape, value))
+        total = fold_sum!(tape, span, +, require_bool(tape, value), init)
         Any[init === 0 ? total : with_init!(tape, span, +, total, init)]
     end
 end
@@ -227,6 +242,9 @@ for (find, name) in (:findmax => "max", :findmin => "min")
     @eval Base.$find(x::Computable; dims = :) = find_extreme($find, $name, identity, x, dims)
     @eval Base.$find(f, x::Computable; dims = :) = find_extreme($find, $name, f, x, dims)
 end
+
+Base.argmax(f, x::Computable) = @allowscalar x[last(findmax(f, x))]
+Base.argmin(f, x::Computable) = @allowscalar x[last(findmin(f, x))]
 
 # A result's size would depend on the values, so these download the mask.
 for find in (:findall, :findfirst, :findlast)

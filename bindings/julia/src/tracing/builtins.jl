@@ -55,6 +55,18 @@ function select!(tape::Tape, condition::Traced, @nospecialize(a), @nospecialize(
     return Composite(A, chosen)
 end
 
+"A tuple's item at an index that differs from element to element."
+function select_item!(tape::Tape, @nospecialize(items), index::Traced)
+    fields = fields_of(items)
+    !isempty(fields) && allequal(map(type_of, fields)) ||
+        refuse(tape, "indexes a $(type_of(items)) by an element")
+    is_inside = emit!(tape, Bool, "1 <= #1 <= #2", Any[index, length(fields)])
+    require!(tape, is_inside, BoundsError())
+    return foldl(2:length(fields); init = fields[1]) do chosen, place
+        select!(tape, emit!(tape, Bool, "#1 == $place", Any[index]), fields[place], chosen)
+    end
+end
+
 field_number(x::Composite, @nospecialize(name)) =
     name isa Symbol ? Base.fieldindex(x.type, name, false) : name::Int
 
@@ -71,6 +83,8 @@ function trace_builtin!(tape::Tape, call::Vector{Any})
     elseif f === Core.:(===)
         type_of(x) === type_of(y) || return false
         is_element(type_of(x)) && return trace!(tape, Any[isequal, x, y])
+    elseif f === Core.getfield && y isa Traced && y.type === Int && type_of(x) <: Tuple
+        return select_item!(tape, x, y)
     elseif x isa Symbolic && !(y isa Symbolic)
         f === Core.typeof && return x.type
         f === Core.isa && return x.type <: y

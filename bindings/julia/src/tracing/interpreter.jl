@@ -107,6 +107,7 @@ function trace!(tape::Tape, call::Vector{Any})
 end
 
 function require!(tape::Tape, @nospecialize(holds), @nospecialize(error))
+    tape.is_empty && return nothing
     holds isa Traced ? push!(tape.checks, holds => error) : holds::Bool || throw(error)
     return nothing
 end
@@ -146,7 +147,7 @@ function step_through!(tape::Tape, callee::Callee, call::Vector{Any})
             next = statement.label
         elseif statement isa Core.GotoIfNot
             condition = value_of!(tape, frame, statement.cond)
-            condition isa Symbolic && refuse(tape, "branches on an element's value")
+            condition isa Symbolic && refuse(tape, BRANCHES)
             condition::Bool || (next = statement.dest)
         elseif statement isa TRY_NODE
             refuse(tape, "has a `try`")

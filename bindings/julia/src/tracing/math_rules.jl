@@ -22,6 +22,8 @@ function rule(::typeof(^), x::T, n::Whole) where {T<:Whole}
     return emit(UInt64, "#1 ** #2", x % UInt64, n % UInt64) % T
 end
 
+rule(::typeof(^), x::Arithmetic, n::Bool) = ifelse(n, x, one(x))
+
 rule(::typeof(sincos), x::AbstractFloat) = (sin(x), cos(x))
 rule(::typeof(exp10), x::T) where {T<:AbstractFloat} = T(10)^x
 
@@ -53,23 +55,33 @@ end
 
 function sine(x::T, half::T) where {T}
     angle = within_half_turn(x, half)
-    return sin(ifelse(2abs(angle) > half, flipsign(half, angle) - angle, angle) * (π / half))
+    y = sin(ifelse(2abs(angle) > half, flipsign(half, angle) - angle, angle) * (π / half))
+    return ifelse(iszero(y) & (abs(x) >= half), flipsign(zero(x), x), y)
 end
 
 cosine(x::T, half::T) where {T} = sin((half / 2 - abs(within_half_turn(x, half))) * (π / half))
 
+# A large integer would lose its last digits as a float, and they decide the angle.
+float_angle(x, half) = float(x)
+float_angle(x::Union{Int64,UInt64}, half) = flipsign(float(abs(rem(x, 2half))), x)
+
 for (f, g, half) in ((sinpi, sine, 1), (cospi, cosine, 1), (sind, sine, 180), (cosd, cosine, 180))
-    @eval rule(::typeof($f), x::Scalar) = $g(float(x), float(typeof(x))($half))
+    @eval rule(::typeof($f), x::Scalar) = $g(float_angle(x, $half), float(typeof(x))($half))
 end
 
 function rule(::typeof(sinc), x::AbstractFloat)
     return ifelse(iszero(x), one(x), ifelse(isinf(x), zero(x), sinpi(x) / (π * x)))
 end
 
-# The divisor is scaled, so that its squares neither overflow nor vanish.
+largest_part(z::Complex) = max(abs(real(z)), abs(imag(z)))
+
+# Both sides are scaled, so that their products neither overflow nor vanish.
 function rule(::typeof(/), a::Complex{T}, b::Complex{T}) where {T<:AbstractFloat}
-    scale = max(abs(real(b)), abs(imag(b)))
-    quotient = a * conj(b / scale) / abs2(b / scale) / scale
+    sizeof(T) < 4 && return Complex{T}(ComplexF32(a) / ComplexF32(b))
+    size, scale = largest_part(a), largest_part(b)
+    factor = ifelse(size < floatmin(T) / eps(T), 1 / eps(T), one(T))
+    factor = ifelse(size > floatmax(T) / 4, T(0.25), factor)
+    quotient = a * factor * conj(b / scale) / abs2(b / scale) / scale / factor
     return ifelse(isinf(scale) & isfinite(a), zero(a), quotient)
 end
 

@@ -64,6 +64,14 @@ end
 
 rule(::typeof(in), x::Scalar, values::Tuple{Scalar,Vararg{Scalar}}) = |(map(==(x), values)...)
 
+function rule(::typeof(in), x::Scalar, values::Vector{<:Scalar})
+    is_found = false
+    for value in values
+        is_found |= x == value
+    end
+    return is_found
+end
+
 function is_close(a, b; atol = 0, rtol = Base.rtoldefault(a, b, atol), nans::Bool = false)
     is_near = abs(a - b) <= max(atol, rtol * max(abs(a), abs(b)))
     return (a == b) | (isfinite(a) & isfinite(b) & is_near) | (nans & isnan(a) & isnan(b))
@@ -90,6 +98,7 @@ end
 rule(::typeof(signbit), x::AbstractFloat) = emit(Bool, "#1 < 0 or 1 / #1 < 0", x)
 rule(::typeof(flipsign), x::Arithmetic, y::Arithmetic) = ifelse(signbit(y), -x, x)
 rule(::typeof(copysign), x::AbstractFloat, y::Arithmetic) = flipsign(abs(x), y)
+rule(::typeof(copysign), x::SignedWhole, y::Arithmetic) = flipsign(abs(x), y)
 
 function rule(::typeof(isequal), a::T, b::T) where {T<:AbstractFloat}
     return (isnan(a) & isnan(b)) | ((a == b) & (signbit(a) == signbit(b)))
@@ -172,7 +181,13 @@ function rule(
     x::AbstractFloat,
 )
     scale = oftype(x, 10)^abs(digits)
-    y = digits >= 0 ? round(x * scale) / scale : round(x / scale) * scale
+    if digits < 0
+        y = round(x / scale) * scale
+        return ifelse(isfinite(y), y, ifelse(isfinite(x), flipsign(zero(x), x), x))
+    end
+    # As in Base, a scale that overflows is applied in two halves.
+    root = oftype(x, 10)^oftype(x, digits / 2)
+    y = isfinite(scale) ? round(x * scale) / scale : round(x * root * root) / root / root
     return ifelse(isfinite(y), y, x)
 end
 
@@ -211,6 +226,18 @@ end
 
 function rule(::typeof(Base.rand), rng::DavitRNG, ::Type{T} = Float64) where {T<:WideFloat}
     return emit(T, "uniform(#1, dtype=#T)", rng)
+end
+
+rule(::typeof(Base.rand), rng::DavitRNG, ::Type{Bool}) = emit(Bool, "bernoulli(#1, 0.5)", rng)
+
+function rule(::typeof(Base.rand), rng::DavitRNG, ::Type{T}) where {T<:Whole}
+    return emit(T, "bits(#1, dtype=#T)", rng)
+end
+
+function rule(::typeof(Base.rand), rng::DavitRNG, range::AbstractUnitRange{T}) where {T<:Whole}
+    low, high = first(range), last(range)
+    require(low <= high, ArgumentError("the range to draw from is empty"))
+    return emit(T, "integers(#1, #2, #3, endpoint=true, dtype=#T)", rng, low, max(low, high))
 end
 
 function rule(::typeof(Base.randn), rng::DavitRNG, ::Type{T} = Float64) where {T<:WideFloat}

@@ -27,18 +27,26 @@ mutable struct Tape
     const checks::Vector{Pair{Traced,Any}}
     # The methods that are being traced, outermost first.
     const stack::Vector{Method}
+    # Whether there are no elements, so that nothing can fail.
+    const is_empty::Bool
     variables::Int
     steps::Int
     has_gather::Bool
 end
 
-Tape() = Tape(sizehint!(UInt8[], 256), Any[], Pair{Traced,Any}[], Method[], 0, 0, false)
+function Tape(; is_empty::Bool = false)
+    text = sizehint!(UInt8[], 256)
+    return Tape(text, Any[], Pair{Traced,Any}[], Method[], is_empty, 0, 0, false)
+end
 
 "Something that a formula cannot do. `reason` goes on from the name of the function that did it."
 struct Untraceable <: Exception
     reason::String
     stack::Vector{Method}
 end
+
+const BRANCHES = "branches on an element's value"
+const DRAWS_TWICE = "draws twice from one generator for each element"
 
 @noinline refuse(tape::Tape, reason::String) = throw(Untraceable(reason, copy(tape.stack)))
 
@@ -60,7 +68,7 @@ function add_operand!(tape::Tape, @nospecialize(value))
         for index in eachindex(operands)
             operands[index] === value || continue
             # A formula draws for all elements in turn, where Julia would alternate.
-            value isa DavitRNG && refuse(tape, "draws twice from one generator for each element")
+            value isa DavitRNG && refuse(tape, DRAWS_TWICE)
             return index
         end
     end
@@ -115,7 +123,7 @@ traced!(tape::Tape, @nospecialize(x)) = x isa Traced ? x : emit!(tape, type_of(x
 "Runs the tape at `site`, for elements of the size `dims`, and writes each result to its out."
 function run!(tape::Tape, results::Vector{Traced}, outs::Vector{Any}, site::Site, dims::Vector{Int})
     failure = nothing
-    if !isempty(tape.checks) && !any(iszero, dims)
+    if !isempty(tape.checks)
         number = emit!(tape, Int32, "#T(0)", Any[])
         for (index, (holds, _)) in Iterators.reverse(enumerate(tape.checks))
             number = emit!(tape, Int32, "where(#1, #2, $index)", Any[holds, number])
