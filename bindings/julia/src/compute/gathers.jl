@@ -14,6 +14,8 @@ Base.to_index(kept::Kept) = kept.indices
 # Anywhere else they are downloaded: a mask decides the result's size, and an Array is on the host.
 Base.to_index(x::DavitArray{<:Union{LibraryInteger,CartesianIndex}}) = Array(x)
 Base.to_index(x::DavitArray{Bool}) = Base.to_index(Array(x))
+# In Julia 1.12 a lone mask takes this way instead.
+Base.LogicalIndex{Int}(mask::DavitArray{Bool}) = Base.LogicalIndex{Int}(Array(mask))
 
 axis_count(::AbstractArray{CartesianIndex{N}}) where {N} = N
 axis_count(index) = 1
