@@ -14,12 +14,13 @@ mutable struct Block
     start::UInt64
     words::UInt64
     const values::Vector{UInt64}
+    const address::Ptr{Cvoid}
     # A tensor of the values, and a generator to draw them with.
     const tensor::Handle
     const source::Handle
 end
 
-const NO_BLOCK = Block(0, 0, UInt64[], NO_HANDLE, NO_HANDLE)
+const NO_BLOCK = Block(0, 0, UInt64[], C_NULL, NO_HANDLE, NO_HANDLE)
 const BLOCK_KINDS = 11
 
 """

@@ -22,8 +22,9 @@ slot_of(::Exponential, ::Type{T}) where {T} = width_rank(T) + 8
 
 function Block(::Type{T}, count::Integer) where {T}
     values = Vector{UInt64}(undef, cld(count * sizeof(T), 8))
-    tensor = wrap_host(Ptr{Cvoid}(pointer(values)), dtype(T), Int64[count], nothing)
-    return Block(0, 0, values, tensor, API.rng_create(tensor, 0, 0))
+    address = Ptr{Cvoid}(pointer(values))
+    tensor = wrap_host(address, dtype(T), Int64[count], nothing)
+    return Block(0, 0, values, address, tensor, API.rng_create(tensor, 0, 0))
 end
 
 draw_block!(::Bits, source, tensor) = API.rng_bits(source, tensor, nothing, nothing)
@@ -42,9 +43,10 @@ function refill!(block::Block, kind, start::RandomState)
     return block
 end
 
+# Julia counts a division or a call of `pointer` as costly, and then would not inline a caller.
 @inline function value_in(block::Block, ::Type{T}, position::UInt64) where {T}
-    index = ((position - block.start) ÷ words_of(T)) % Int
-    return GC.@preserve block unsafe_load(Ptr{T}(pointer(block.values)), index + 1)
+    offset = (position - block.start) * (sizeof(T) ÷ words_of(T))
+    return GC.@preserve block unsafe_load(Ptr{T}(block.address + offset))
 end
 
 covers(block::Block, position::UInt64) = position - block.start < block.words
