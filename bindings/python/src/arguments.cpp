@@ -131,7 +131,7 @@ nb::tuple to_tuple(const int64_t *values, int32_t count) {
 nb::tuple to_batch_items(const char *argument, nb::handle iterable) {
   constexpr size_t most = size_t{1} << 24U;
   if (PyList_Check(iterable.ptr()) || PyTuple_Check(iterable.ptr())) return nb::tuple(iterable);
-  nb::tuple items(nb::module_::import_("itertools").attr("islice")(iterable, most + 1));
+  nb::tuple items(nb::module_::import_("itertools").attr(method_key("islice"))(iterable, most + 1));
   if (items.size() <= most) return items;
   raise("ArgumentError", "LIMIT",
         std::string(argument) + " goes on past " + std::to_string(most) +

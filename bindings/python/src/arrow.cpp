@@ -18,12 +18,12 @@ nb::object cast_by_pyarrow(nb::handle tensor, nb::handle requested) {
   schema = inside<ArrowSchema>(requested);
   if (!schema.release) refuse_value("requested_schema has been released");
   schema.release = [](ArrowSchema *self) { self->release = nullptr; };
-  return nb::module_::import_("davit._arrow_cast").attr("cast")(tensor, lent);
+  return nb::module_::import_("davit._arrow_cast").attr(method_key("cast"))(tensor, lent);
 }
 
 nb::object to_host_array(nb::handle_t<Tensor> tensor, nb::handle requested) {
   if (const nb::object cast = cast_by_pyarrow(tensor, requested); cast.is_valid())
-    return cast.attr("__arrow_c_array__")();
+    return cast.attr(method_key("__arrow_c_array__"))();
   const nb::capsule schema = new_capsule<ArrowSchema>(), array = new_capsule<ArrowArray>();
   check_exchange(try_call(davit_arrow_export_host, to_place(tensor), DAVIT_ARROW_MAY_COPY,
                           &inside<ArrowSchema>(schema), &inside<ArrowArray>(array)));
@@ -45,7 +45,7 @@ nb::object to_device_array(nb::handle_t<Tensor> tensor, nb::handle requested,
     throw nb::python_error();
   }
   if (const nb::object cast = cast_by_pyarrow(tensor, requested); cast.is_valid())
-    return cast.attr("__arrow_c_device_array__")();
+    return cast.attr(method_key("__arrow_c_device_array__"))();
   return export_device_array(to_place(tensor));
 }
 

@@ -159,7 +159,7 @@ private:
       check_exchange(try_call(davit_arrow_import_stream, host_stream_, device_stream_, names.data(),
                               std::ssize(names), place, flags, stream, tensors));
     } catch (const nb::python_error &error) {
-      nb::setattr(error.value(), "unread", frames().attr("Unread")(method_, capsule_));
+      nb::setattr(error.value(), "unread", frames().attr(method_key("Unread"))(method_, capsule_));
       throw;
     }
   }
@@ -196,12 +196,14 @@ private:
 
 /// pandas needs pyarrow for its own Arrow export, which also adds the index as a column.
 bool is_pandas(nb::handle source) {
-  return nb::hasattr(source.type(), "isna") && is_true(frames().attr("is_pandas")(source.type()));
+  return nb::hasattr(source.type(), "isna") &&
+         is_true(frames().attr(method_key("is_pandas"))(source.type()));
 }
 
 nb::object from_arrow(nb::handle source, nb::handle columns, nb::handle device, bool may_copy,
                       nb::handle stream) {
-  if (is_pandas(source)) return pandas().attr("tensors")(source, columns, device, may_copy, stream);
+  if (is_pandas(source))
+    return pandas().attr(method_key("tensors"))(source, columns, device, may_copy, stream);
   Work work(stream);
   const davit_place place = to_place(device);
   Exported exported;
@@ -226,14 +228,14 @@ Tensor import_arrow(nb::handle array, Work &work, bool may_copy, Goal goal) {
   };
   nb::object values;
   if (is_pandas(array)) {
-    values = pandas().attr("array")(array, type(), may_copy);
+    values = pandas().attr(method_key("array"))(array, type(), may_copy);
   } else {
     Exported exported;
     if (!exported.ask(array)) return {};
     if (!exported.is_table()) return exported.column("", may_copy ? goal.place : 0, may_copy, work);
-    values = may_copy ? frames().attr("matrix")(
+    values = may_copy ? frames().attr(method_key("matrix"))(
                             array, exported.table(nb::none(), 0, true, work).items(), type())
-                      : frames().attr("shared_matrix")(array);
+                      : frames().attr(method_key("shared_matrix"))(array);
   }
   if (nb::isinstance<Tensor>(values)) return std::move(nb::cast<Tensor &>(values));
   return import_any("source", values, work, may_copy);

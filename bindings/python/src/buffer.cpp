@@ -160,10 +160,10 @@ nb::object to_numpy(nb::handle_t<Tensor> tensor, nb::handle dtype, nb::handle co
   nb::object view;
   if (name == "bfloat16" || (name.starts_with("float8") && item_size(info.dtype) == 1))
     view = helper("davit._numpy", "from_bits")(
-        tensor.attr("view")(name == "bfloat16" ? "uint16" : "uint8"), name.data());
+        tensor.attr(method_key("view"))(name == "bfloat16" ? "uint16" : "uint8"), name.data());
   else
     view = nb::handle(&PyMemoryView_Type)(tensor);
-  return nb::module_::import_("numpy").attr("asarray")(view, dtype, "copy"_a = copy);
+  return nb::module_::import_("numpy").attr(method_key("asarray"))(view, dtype, "copy"_a = copy);
 }
 
 } // namespace

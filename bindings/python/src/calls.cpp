@@ -12,7 +12,8 @@ nb::handle errors;
 
 [[noreturn]] void raise_made(nb::handle type, const char *code, const char *message,
                              int32_t driver_code) {
-  const nb::object exception = errors.attr("make")(type, code, nb::bytes(message), driver_code);
+  const nb::object exception =
+      errors.attr(method_key("make"))(type, code, nb::bytes(message), driver_code);
   PyErr_SetObject(type.ptr(), exception.ptr());
   throw nb::python_error();
 }
@@ -24,7 +25,7 @@ void load_error_types() { errors = nb::module_::import_("davit._errors").release
 void raise(davit_error *error, bool exchanging) {
   const std::unique_ptr<davit_error, void (*)(davit_error *)> owner(error, davit_error_free);
   const char *code = davit_code_name(davit_error_code(error));
-  raise_made(errors.attr("type_of")(code, exchanging), code, davit_error_message(error),
+  raise_made(errors.attr(method_key("type_of"))(code, exchanging), code, davit_error_message(error),
              davit_error_driver_code(error));
 }
 

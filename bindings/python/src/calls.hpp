@@ -118,6 +118,14 @@ inline nb::object owned(PyObject *result) {
 }
 
 // nanobind's own ways to make these crash when Python is out of memory.
+/// The name of a method to call. Given C text, nanobind crashes if there is no memory for its str.
+inline nb::object method_key(const char *name) { return owned(PyUnicode_InternFromString(name)); }
+
+template <class... Values>
+nb::str formatted(const char *pattern, Values &&...values) {
+  return nb::str(nb::str(pattern).attr(method_key("format"))(std::forward<Values>(values)...));
+}
+
 inline nb::list new_list() { return nb::steal<nb::list>(owned(PyList_New(0)).release()); }
 inline nb::dict new_dict() { return nb::steal<nb::dict>(owned(PyDict_New()).release()); }
 template <class... Items>

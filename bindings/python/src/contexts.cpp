@@ -53,7 +53,7 @@ void define_context(nb::module_ &module) {
   nb::class_<Context, Handle> context(module, "Context", "A context. `with context:` pushes it.");
   define_pushing(context);
   define_repr(context,
-              [](davit_handle self) { return nb::str("kind='{}'").format(context_kind(self)); });
+              [](davit_handle self) { return formatted("kind='{}'", context_kind(self)); });
   context
       .def(
           "__init__",
@@ -117,8 +117,7 @@ void define_context(nb::module_ &module) {
 void define_stream(nb::module_ &module) {
   nb::class_<Stream, Handle> stream(
       module, "Stream", "A queue of work, which runs in order and beside other streams' work.");
-  define_repr(stream,
-              [](davit_handle self) { return nb::str("kind='{}'").format(stream_kind(self)); });
+  define_repr(stream, [](davit_handle self) { return formatted("kind='{}'", stream_kind(self)); });
   stream
       .def(
           "__init__",

@@ -109,7 +109,7 @@ Tensor import_cuda_array(Label label, nb::handle array, Work &work, bool contigu
     refuse_type("__cuda_array_interface__", "a dict", interface);
   require_plain(label, array);
   // A copy, which no other code can change while it is read.
-  const auto keys = nb::borrow<nb::dict>(nb::object(interface.attr("copy")()));
+  const auto keys = nb::borrow<nb::dict>(nb::object(interface.attr(method_key("copy"))()));
   const davit_cuda_array described = parse(label, keys);
 
   // A Numba array holds on to its stream.

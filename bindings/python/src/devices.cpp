@@ -39,8 +39,8 @@ void define_descriptions(nb::module_ &module) {
       .def_ro("toolkit_version", &Backend::toolkit_version,
               "Of the toolkit that built it, as driver_version.")
       .def("__repr__", [](const Backend &b) {
-        return nb::str("BackendInfo(name={!r}, device_count={}, reason={!r})")
-            .format(b.name, b.device_count, b.reason);
+        return formatted("BackendInfo(name={!r}, device_count={}, reason={!r})", b.name,
+                         b.device_count, b.reason);
       });
 
   nb::class_<Info>(module, "DeviceInfo", "A device's properties, as in davit/device.h.")
@@ -87,8 +87,8 @@ void define_descriptions(nb::module_ &module) {
           "supports_managed", [](const Info &i) { return i.supports_managed != 0; },
           "Whether it has managed memory.")
       .def("__repr__", [](const Info &i) {
-        return nb::str("DeviceInfo(id={!r}, name={!r}, total_bytes={})")
-            .format(i.id, i.name, i.total_bytes);
+        return formatted("DeviceInfo(id={!r}, name={!r}, total_bytes={})", i.id, i.name,
+                         i.total_bytes);
       });
 }
 
@@ -144,7 +144,7 @@ void define_device(nb::module_ &module) {
            [](Device *self, const nb::str &id) { new (self) Device(to_device(id)); })
       .def("__str__", [](const Device &self) { return describe(self).id; })
       .def("__repr__",
-           [](const Device &self) { return nb::str("device('{}')").format(describe(self).id); });
+           [](const Device &self) { return formatted("device('{}')", describe(self).id); });
 }
 
 } // namespace

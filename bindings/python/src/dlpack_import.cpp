@@ -17,7 +17,7 @@ void *stream_in_interface(nb::handle array) {
   // A type that NumPy lacks makes some producers fail, and DLPack may still carry it.
   const nb::object interface = nb::getattr(array, name, nb::none());
   if (!nb::isinstance<nb::dict>(interface)) return nullptr;
-  const nb::object stream = interface.attr("get")("stream");
+  const nb::object stream = interface.attr(method_key("get"))("stream");
   return stream.is_none() ? nullptr : to_address("the interface's stream", stream);
 }
 
@@ -89,7 +89,7 @@ private:
       body();
     } catch (const nb::python_error &error) {
       if (nb::hasattr(error.value(), "add_note"))
-        error.value().attr("add_note")(("while importing " + label(i).text()).c_str());
+        error.value().attr(method_key("add_note"))(("while importing " + label(i).text()).c_str());
       throw;
     }
   }

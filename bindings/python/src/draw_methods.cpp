@@ -148,7 +148,7 @@ private:
     if (own == "endpoint" || own == "scramble")
       keyword.usual = usual != 0 ? "True" : "False";
     else if (!std::isnan(usual))
-      keyword.usual = nb::str("{:g}").format(usual).c_str();
+      keyword.usual = formatted("{:g}", usual).c_str();
     else if (!is_categorical_ && !(is_integers_ && own == "high"))
       keyword.usual.clear();
   }

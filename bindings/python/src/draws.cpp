@@ -27,7 +27,7 @@ bool has_array(const DrawCall &given) {
 nb::object plain_number(const char *name, handle value) {
   if (PyFloat_CheckExact(value.ptr()) || PyLong_CheckExact(value.ptr())) return nb::borrow(value);
   const bool is_numpys = is_numpy_scalar(value) || is_plain_numpy(value);
-  const nb::object number = is_numpys ? value.attr("item")() : nb::borrow(value);
+  const nb::object number = is_numpys ? value.attr(method_key("item"))() : nb::borrow(value);
   PyObject *object = number.ptr();
   if (PyIndex_Check(object)) return owned(PyNumber_Index(object));
   if (PyComplex_Check(object) || !nb::hasattr(number.type(), "__float__"))
@@ -206,8 +206,7 @@ nb::object draw_integers(DrawCall given) {
   const nb::object first = whole_number("low", low);
   nb::object last = whole_number("high", high);
   if (endpoint.is(Py_False)) {
-    if (first >= last)
-      refuse_value(nb::str("the range [{}, {}) is empty").format(first, last).c_str());
+    if (first >= last) refuse_value(formatted("the range [{}, {}) is empty", first, last).c_str());
     last = last - nb::int_(1);
   }
   DirectDraw direct(given);

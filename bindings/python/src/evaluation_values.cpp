@@ -65,7 +65,8 @@ void Evaluation::add_integer(const char *name, nb::handle value, davit_dtype dty
     if (PyErr_Occurred()) {
       PyErr_Clear();
       raise("DoesNotFitError", "INVALID_ARGUMENT",
-            std::string(name) + " is an integer of " + nb::str(value.attr("bit_length")()).c_str() +
+            std::string(name) + " is an integer of " +
+                nb::str(value.attr(method_key("bit_length"))()).c_str() +
                 " bits, which fits neither int64 nor uint64; pass it as a float");
     }
     dtype = DAVIT_UINT64;

@@ -118,7 +118,8 @@ private:
 
   /// Not by a look-up, which a defaultdict would answer.
   bool has_key(const char *name) const {
-    const int found = PySequence_Contains(mapping_.attr("keys")().ptr(), nb::str(name).ptr());
+    const int found =
+        PySequence_Contains(mapping_.attr(method_key("keys"))().ptr(), nb::str(name).ptr());
     if (found < 0) throw nb::python_error();
     return found == 1;
   }

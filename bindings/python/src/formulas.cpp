@@ -155,9 +155,9 @@ void define_result_info(nb::module_ &module) {
           "device", [](Info self) { return make_now<Device>(davit_device_of, self.device); },
           "The Device that the formula would run on.")
       .def("__repr__", [](Info self) {
-        return nb::str("ResultInfo(shape={}, dtype='{}', device='{}')")
-            .format(to_tuple(self.shape, self.rank), dtype_name(self.dtype),
-                    device_id(self.device));
+        return formatted("ResultInfo(shape={}, dtype='{}', device='{}')",
+                         to_tuple(self.shape, self.rank), dtype_name(self.dtype),
+                         device_id(self.device));
       });
 }
 

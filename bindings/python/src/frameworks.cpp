@@ -150,12 +150,12 @@ nb::object uncompiled(nb::handle function) {
 }
 
 nb::object name_of_device(nb::handle value) {
-  if (cupy_device.is_type_of(value)) return nb::str("cuda:{}").format(value.attr("id"));
+  if (cupy_device.is_type_of(value)) return formatted("cuda:{}", value.attr("id"));
   if (!torch_device.is_type_of(value)) return {};
   nb::str name(value);
   // With no index, PyTorch means its current GPU, where Davit would choose the best.
   if (std::string_view(name.c_str()) != "cuda") return name;
-  return nb::str("cuda:{}").format(uses_cuda(Framework::torch) ? current_gpu(Framework::torch) : 0);
+  return formatted("cuda:{}", uses_cuda(Framework::torch) ? current_gpu(Framework::torch) : 0);
 }
 
 } // namespace davit::python

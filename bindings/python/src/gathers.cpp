@@ -101,8 +101,8 @@ nb::object flattened(handle tensor, handle stream) {
   Tensor flat;
   davit_error_free(davit_tensor_reshape(to_place(tensor), &all, 1, flat.out()));
   if (flat) return nb::cast(std::move(flat));
-  const nb::object copy = tensor.attr("contiguous")("stream"_a = stream);
-  return copy.attr("reshape")(copy.attr("size"));
+  const nb::object copy = tensor.attr(method_key("contiguous"))("stream"_a = stream);
+  return copy.attr(method_key("reshape"))(copy.attr("size"));
 }
 
 nb::object take(nb::handle_t<Tensor> self, handle indices, handle axis, handle out, handle mode,

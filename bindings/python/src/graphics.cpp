@@ -66,7 +66,7 @@ void define_graphics(nb::module_ &module) {
   define_repr(resource, [](davit_handle self) {
     const davit_graphics_info info = describe(self);
     if (!info.dtype) return nb::str(info.is_mapped ? "buffer, mapped" : "buffer");
-    return nb::str("shape={}, dtype='{}'").format(shape_of(self), dtype_name(info.dtype));
+    return formatted("shape={}, dtype='{}'", shape_of(self), dtype_name(info.dtype));
   });
   resource
       .def_static(

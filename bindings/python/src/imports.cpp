@@ -92,8 +92,8 @@ Tensor import_to_copy(Label label, handle array, Work &work, Goal goal) {
     if (!is_refusal || !nb::hasattr(array, "byteswap") || !nb::hasattr(array, "astype")) throw;
   }
   // NumPy mends another byte order, or a field whose stride is no whole number of elements.
-  const nb::object native = array.attr("dtype").attr("newbyteorder")("=");
-  return import_any(label, array.attr("astype")(native), work, true);
+  const nb::object native = array.attr("dtype").attr(method_key("newbyteorder"))("=");
+  return import_any(label, array.attr(method_key("astype"))(native), work, true);
 }
 
 Tensor copy_misaligned(void *address, davit_dtype dtype, std::span<const int64_t> shape,

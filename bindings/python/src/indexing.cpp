@@ -102,11 +102,12 @@ void set_item(const Tensor &tensor, nb::handle index, nb::handle value) {
         "numpy.asarray(x) or torch.from_dlpack(x)");
   const nb::object view = nb::cast(std::move(chosen.view));
   if (is_array(value) || is_buffer(value))
-    view.attr("copy_")(value);
+    view.attr(method_key("copy_"))(value);
   else if (PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) || PyRange_Check(value.ptr()))
-    view.attr("copy_")(helper("davit._numbers", "read")(value, view.attr("dtype"), nb::none()));
+    view.attr(method_key("copy_"))(
+        helper("davit._numbers", "read")(value, view.attr("dtype"), nb::none()));
   else
-    view.attr("fill_")(value);
+    view.attr(method_key("fill_"))(value);
 }
 
 } // namespace

@@ -42,7 +42,7 @@ Module compile(handle source, handle device, handle options, handle names, handl
   const davit_code code = davit_error_code(error);
   if (code == DAVIT_ERROR_UNAVAILABLE || code == DAVIT_ERROR_UNSUPPORTED) {
     davit_error_free(error);
-    nb::module_::import_("davit._kernels").attr("load_packaged_nvrtc")();
+    nb::module_::import_("davit._kernels").attr(method_key("load_packaged_nvrtc"))();
     error = attempt();
   }
   check(error);
@@ -54,7 +54,7 @@ Module load(handle image, handle device) {
     const Bytes bytes(image);
     return make<Module>(davit_module_load, to_place(device), bytes.data(), bytes.size());
   }
-  const nb::object path = nb::module_::import_("os").attr("fspath")(image);
+  const nb::object path = nb::module_::import_("os").attr(method_key("fspath"))(image);
   return make<Module>(davit_module_load_file, to_place(device), to_text("image", path));
 }
 
@@ -233,7 +233,7 @@ void define_kernel(nb::module_ &module) {
   using Info = davit_kernel_info;
   nb::class_<Kernel, Handle> kernel(module, "Kernel", "One entry point of a module.");
   define_repr(kernel, [](davit_handle self) {
-    return nb::str("{!r}").format(read<Info>(davit_kernel_get_info, self).symbol);
+    return formatted("{!r}", read<Info>(davit_kernel_get_info, self).symbol);
   });
   const auto define = [&]<class Field>(const char *name, Field Info::*field, const char *text) {
     kernel.def_prop_ro(

@@ -65,10 +65,10 @@ void define_repr(Class &type, Describe describe) {
     davit_error *stale = davit_device_of(handle, &device);
     const bool is_stale = stale != nullptr;
     davit_error_free(stale);
-    if (is_stale) return nb::str("<{}, released>").format(name);
+    if (is_stale) return formatted("<{}, released>", name);
     const nb::str details = describe(handle);
-    return nb::str("{}({}{}device='{}')")
-        .format(name, details, nb::len(details) > 0 ? ", " : "", device_id(handle));
+    return formatted("{}({}{}device='{}')", name, details, nb::len(details) > 0 ? ", " : "",
+                     device_id(handle));
   });
 }
 

@@ -84,7 +84,7 @@ nb::object narrowed(size_t which, handle number, handle other) {
   }
   if (which == divide) return exact_number(number, DAVIT_FLOAT64);
   const bool compares = which <= Py_GE || which == contains;
-  if (compares && (overflow < 0 || to_int64("bits", number.attr("bit_length")()) > 64))
+  if (compares && (overflow < 0 || to_int64("bits", number.attr(method_key("bit_length"))()) > 64))
     return owned(PyFloat_FromDouble(overflow * HUGE_VAL));
   return {};
 }

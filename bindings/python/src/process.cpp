@@ -54,8 +54,8 @@ void define_memory(nb::module_ &module) {
       .def_ro("quarantine_limit", &Stats::quarantine_limit,
               "The cap on exported bytes that await reuse.")
       .def("__repr__", [](const Stats &s) {
-        return nb::str("MemoryStats(in_use={}, peak={}, cached={}, pending={})")
-            .format(s.in_use_bytes, s.peak_bytes, s.cached_bytes, s.pending_bytes);
+        return formatted("MemoryStats(in_use={}, peak={}, cached={}, pending={})", s.in_use_bytes,
+                         s.peak_bytes, s.cached_bytes, s.pending_bytes);
       });
   module.def(
       "memory_stats",
@@ -103,8 +103,8 @@ void define_process(nb::module_ &module) {
       .def_ro("pushes", &Counts::pushes, "Contexts pushed and not popped.")
       .def_ro("exports", &Counts::exports, "Tensors that other libraries still hold.")
       .def("__repr__", [](const Counts &c) {
-        return nb::str("Counts(handles={}, pushes={}, exports={})")
-            .format(c.handles, c.pushes, c.exports);
+        return formatted("Counts(handles={}, pushes={}, exports={})", c.handles, c.pushes,
+                         c.exports);
       });
   module.def(
       "counts", [] { return read<Counts>(davit_report_get_counts); },

@@ -85,8 +85,8 @@ void define_random(nb::module_ &module) {
       "any library's array. Each draw moves `position` on.");
   define_repr(rng, [](davit_handle self) {
     const davit_rng_state state = state_of(self);
-    return nb::str("seed={}, sequence={}, position={}")
-        .format(state.seed, state.sequence, state.position);
+    return formatted("seed={}, sequence={}, position={}", state.seed, state.sequence,
+                     state.position);
   });
   define_state(rng);
   define_draws(rng);

@@ -174,7 +174,7 @@ void define_values(TensorClass &tensor) {
       .def(
           "__round__",
           [](Self self, nb::handle digits) {
-            return nb::module_::import_("builtins").attr("round")(item(self), digits);
+            return nb::module_::import_("builtins").attr(method_key("round"))(item(self), digits);
           },
           optional("ndigits"))
       .def(

@@ -59,7 +59,7 @@ void poll_context(davit_place place) {
 } // namespace
 
 void note_main_thread() {
-  const nb::object thread = nb::module_::import_("threading").attr("main_thread")();
+  const nb::object thread = nb::module_::import_("threading").attr(method_key("main_thread"))();
   main_thread = nb::cast<unsigned long>(thread.attr("ident"));
 }
 

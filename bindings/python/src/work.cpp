@@ -31,7 +31,7 @@ void *to_raw_stream(nb::handle value) {
   if (PyIndex_Check(value.ptr())) return to_address("stream", value);
   if (!nb::hasattr(value, "__cuda_stream__"))
     refuse_type("stream", "a Stream, an address or an object with __cuda_stream__", value);
-  const nb::object described = value.attr("__cuda_stream__")();
+  const nb::object described = value.attr(method_key("__cuda_stream__"))();
   if (nb::len(described) != 2 || to_int64("stream", described[nb::int_(0)]) != 0)
     refuse_value("__cuda_stream__ must give (0, address)");
   return to_address("stream", described[nb::int_(1)]);
