@@ -45,7 +45,18 @@ context(place = nothing) = Context(API.context_of(place_for(place)))
 context(device::AbstractDevice) = Context(API.context_of(device))
 
 "The contexts that Davit has open on a device, oldest first."
-contexts(device::AbstractDevice) = map(Context, API.context_list(device))
+function contexts(device::AbstractDevice)
+    found = Context[]
+    for handle in API.context_list(device)
+        try
+            push!(found, Context(handle))
+        catch error
+            # Another thread may have closed it since.
+            has_code(error, :invalid_handle) || rethrow()
+        end
+    end
+    return found
+end
 
 """
     unsafe_adopt_context([raw])

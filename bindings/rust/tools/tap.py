@@ -5,11 +5,15 @@ Nor can it declare tests at run time, so one that prints "SKIP: elsewhere" is le
 """
 
 import re
+import shutil
 import subprocess
 import sys
 
 
 def main(command: list[str]) -> int:
+    if not shutil.which(command[0]):
+        print(f"1..0 # SKIP {command[0]} is not installed")
+        return 0
     run = subprocess.run(
         [*command, "--show-output"],
         stdout=subprocess.PIPE,

@@ -1,5 +1,5 @@
 use crate::{
-    ContextKind, Device, Handle, Limit, Memory, MemoryStats, Place, Placement, Result, api,
+    Code, ContextKind, Device, Handle, Limit, Memory, MemoryStats, Place, Placement, Result, api,
     callback, sys,
 };
 use std::ffi::c_void;
@@ -58,7 +58,10 @@ impl Context {
         // Every handle has an owner before any failure is returned.
         let handles = api()?.context_list(device.handle())?;
         let contexts: Vec<_> = handles.into_iter().map(Self::from_handle).collect();
-        contexts.into_iter().collect()
+        // Another thread may have closed one since.
+        let is_closed =
+            |one: &Result<Self>| one.as_ref().is_err_and(|e| e.code() == Code::InvalidHandle);
+        contexts.into_iter().filter(|one| !is_closed(one)).collect()
     }
 
     /// Its device.
