@@ -168,6 +168,11 @@ device_case("what Base refuses to round or divide is refused") do device
     end
     x = DavitArray([1, 2, typemin(Int)])
     @test_throws InexactError x .= x ./ 2
+    y = DavitArray(UInt8[1, 2, 3])
+    @test_throws InexactError y .= DavitArray([1, 2, 2.5])
+    @test_throws InexactError y[1:2] = [1, 256]
+    y[2:3] = [7.0, 8.0]
+    @test Array(y)[2:3] == [7, 8]
     @test_throws DivideError 1 .÷ DavitArray([1, 0])
     @test_throws DivideError DavitArray([1]) .% 0
     @test_throws DivideError DavitArray([typemin(Int)]) .÷ -1

@@ -86,9 +86,14 @@ function Base.setindex!(x::DavitArray, values, indices::StridedIndex...)
     end
     Base.setindex_shape_check(values, Base.index_lengths(to_indices(x, indices)...)...)
     if length(indices) == 1
-        with_flat(flat -> copy_all!(view(flat, indices...), values), x)
+        with_flat(flat -> assign_all!(view(flat, indices...), values), x)
     else
-        copy_all!(view(x, indices...), values)
+        assign_all!(view(x, indices...), values)
     end
     return x
+end
+
+function assign_all!(destination, values)
+    may_not_fit(eltype(destination), eltype(values)) || return copy_all!(destination, values)
+    return destination .= reshape(values, size(destination))
 end

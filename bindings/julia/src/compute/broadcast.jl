@@ -83,12 +83,18 @@ function broadcast_into!(destination::AbstractArray, boxed::Vector{Any})
     return nothing
 end
 
+"Whether Base's `convert` may throw, where a copy would truncate or wrap."
+may_not_fit(::Type, ::Type) = false
+may_not_fit(::Type{T}, ::Type{S}) where {T<:Union{Bool,LibraryInteger},S<:LibraryReal} =
+    !(S <: Integer && typemin(T) <= typemin(S) && typemax(S) <= typemax(T))
+
 "Does `destination .= source` as a fill or a copy, which take any element type, if it is one."
 function assign_plainly!(destination::AbstractArray, given)
     source = within_rank(given, ndims(destination))
     if source isa Union{Number,Ref}
         fill!(destination, source[])
     elseif source isa AbstractArray && destination isa AnyDavitArray
+        may_not_fit(eltype(destination), eltype(source)) && return false
         copyto!(destination, Broadcasted{Nothing}(identity, (source,), axes(destination)))
     elseif source isa Computable && size(source) == size(destination)
         eltype(source) === eltype(destination) || return false
