@@ -133,6 +133,20 @@ static void assert_trial_passes(int64_t nth) {
              trial.played->name, status);
 }
 
+/* Compiling a formula takes thousands of allocations, so each of a scenario's three sweeps fails
+ * its own share of them. Between them they fail all of `computing`'s, unless a sanitizer slows
+ * each fork.
+ */
+static int64_t allocation_step(const scenario *played) {
+  if (played != &computing && played != &sampling && played != &choosing) return 1;
+  const int64_t step = played == &computing || !stand_in() ? 3 : 16;
+#ifdef __SANITIZE_ADDRESS__
+  return 7 * step;
+#else
+  return step;
+#endif
+}
+
 static void sweep(const scenario *played, int driver_code, duration lasts) {
   if (stand_in()) allocator_exempt(stand_in()->is_calling);
   outcome = mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -141,13 +155,9 @@ static void sweep(const scenario *played, int driver_code, duration lasts) {
   trial.driver_code = driver_code;
   trial.lasts = lasts;
   assert_trial_passes(INT64_MAX);
-  /* These write several kernels each, with thousands of allocations, most of them in the code that
-   * `computing` sweeps in full. So each sweep takes its own share of them.
-   */
-  const bool is_thinned = !driver_code && (played == &sampling || played == &choosing);
-  const int64_t step = !is_thinned ? 1 : stand_in() ? 16 : 3;
+  const int64_t step = driver_code ? 1 : allocation_step(played);
   int64_t trials = 0;
-  do assert_trial_passes(1 + (is_thinned ? lasts : 0) + (step * trials++));
+  do assert_trial_passes(1 + (lasts % step) + (step * trials++));
   while (outcome->has_struck);
   assert_true(outcome->errors > 0);
   printf("# note: %d failures gave %d errors\n", (int)trials - 1, (int)outcome->errors);
