@@ -265,7 +265,8 @@ def _in_numexpr(text: str, **names: Any) -> dict[str, Call]:
 
 
 def cpu_polynomial(trial: Trial, work: str) -> Rows:
-    a, b, c = (np.from_dlpack(trial.rng.normal(trial.count)) for _ in range(3))
+    arrays: list[Any] = [np.from_dlpack(trial.rng.normal(trial.count)) for _ in range(3)]
+    a, b, c = arrays
     text = "2*a + 3*b*c"
     yield from _on_cpu(
         trial,
@@ -320,7 +321,7 @@ def cpu_option(trial: Trial, work: str) -> Rows:
 def cpu_sum(dtype: str, trial: Trial, work: str) -> Rows:
     x = np.from_dlpack(trial.rng.normal(trial.count, dtype))
     total, ours = x.sum(dtype=np.float64), partial(davit.evaluate, "sum(x)", x=x)
-    peers = {"NumPy": x.sum}
+    peers: dict[str, Call] = {"NumPy": x.sum}
     yield from _on_cpu(trial, work, 0.6, x.nbytes, ours, lambda _: total, peers, tolerance=1e-7)
 
 

@@ -16,6 +16,7 @@ HEAD = f"""\
 //
 // Written by tools/math/sobol_numbers.py. It is one run of bits in base 64, highest first. Each
 // dimension has 17 bits of its polynomial, and then each m(k) in k - 1 bits, less its lowest.
+// clang-format off
 """
 
 

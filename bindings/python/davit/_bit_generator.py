@@ -1,5 +1,6 @@
 """An Rng as a true NumPy bit generator, for code that copies, pickles or spawns its generator."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy
@@ -27,7 +28,7 @@ class BitGenerator(numpy.random.BitGenerator):
         return self._lock
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Mapping[str, Any]:
         rng = self.rng.clone()
         numbers = {"seed": rng.seed, "sequence": rng.sequence, "position": rng.position}
         return {"bit_generator": "Davit", "state": numbers}

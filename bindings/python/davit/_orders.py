@@ -69,7 +69,7 @@ def _first_arrivals(rng: Rng, weights: Tensor, shape: Any, **options: Any) -> An
         raise TypeError("a choice with weights and without replacement cannot be drawn in shards")
     stream, out = options["stream"], options.get("out")
     weights = weights.to("cpu", stream=stream if _is_on_gpu(weights) else None)
-    # A draw from a clone refuses what any draw would, and gives the result its shape, type and place.
+    # A clone's draw refuses what any would, and gives the result its shape, type and place.
     target = None if out is None else asarray(out, copy=False, stream=stream)
     result = rng.clone().categorical(weights, shape, **options) if target is None else target
     if result.size > (possible := evaluate("sum(p > 0)", p=weights).item()):

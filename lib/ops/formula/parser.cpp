@@ -103,7 +103,9 @@ private:
       if (!(++ahead)->is(",")) break;
       ++ahead;
     }
-    if (targets.empty() || (has_bracket && !ahead++->is(")")) || !ahead->is("=")) return {};
+    if (targets.empty() || (has_bracket && !ahead->is(")"))) return {};
+    if (has_bracket) ++ahead;
+    if (!ahead->is("=")) return {};
     token_ = ahead + 1;
     return targets;
   }

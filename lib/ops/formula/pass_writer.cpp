@@ -103,6 +103,7 @@ private:
 
   void write_reductions() {
     std::vector<NodeId> terms;
+    terms.reserve(job_.reductions.size());
     for (const NodeId id : job_.reductions) terms.push_back(graph_[id].inputs[0]);
     write_nodes(terms);
     for (const NodeId id : job_.reductions) {

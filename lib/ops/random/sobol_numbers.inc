@@ -4,6 +4,7 @@
 //
 // Written by tools/math/sobol_numbers.py. It is one run of bits in base 64, highest first. Each
 // dimension has 17 bits of its polynomial, and then each m(k) in k - 1 bits, less its lowest.
+// clang-format off
 "AAGAAeAAuAANAAEyQAM7AAlSgAFKRAAvdkAG6AAA7BUAHuXgBDsPAAWx6UAGGbcABnHMQAbZ2YAHNKfACD9s+YAifmPEAI84",
 "4vgCR0BjQAnZkjqAKeLfHgCrVmjwAucRNEAL94EgADB6ZLoAyzMcoANPawNgDV5bpAA5YS1EAO9K4DADxbD3oA93G8wAP2od",
 "oAEdn8zHoAle/9fYAEtlUs3wApsu1jCAFffotBYAsfOPgTgFlgkoOYAtKkqOnAFx9CFlwAw9LknRgGN9efY0A1JCvw4AHDBu",

@@ -1,6 +1,7 @@
 /* The released stream of each sampler, in each of its regions: the name, the type, all parameters
  * and the digest. Entries may be added, but never changed.
  */
+/* clang-format off */
 {"exponential", DAVIT_FLOAT32, 1, {2.5}, 0x0EDACD6C33B8008C},
 {"exponential", DAVIT_FLOAT64, 1, {2.5}, 0x1DF889D7F1E758C8},
 {"lognormal", DAVIT_FLOAT32, 2, {0.5, 0.75}, 0x5303CC983CCEC726},
