@@ -63,6 +63,36 @@ begin
   Result := AValue - Wide;
 end;
 
+// A positive value as FloatToStrF's ffGeneral writes it. That stops at 15 digits in Free Pascal for Win64.
+function RoundedText(AValue: Double; ADigits: Integer): string;
+const
+  // The sign, the point and the exponent.
+  OtherCharacters = {$IFDEF FPC}7{$ELSE}8{$ENDIF};
+var
+  Scientific: ShortString;
+  Mark, Exponent, Whole: Integer;
+  Ending: string;
+begin
+  Str(AValue:ADigits + OtherCharacters, Scientific);
+  Result := Trim(string(Scientific));
+  Mark := Pos('E', Result);
+  Exponent := StrToInt(Copy(Result, Mark + 1, MaxInt));
+  Result := Result[1] + Copy(Result, 3, Mark - 3);
+  Whole := 1;
+  Ending := '';
+  if (Exponent < -5) or (Exponent >= ADigits) then
+    Ending := 'E' + IntToStr(Exponent)
+  else if Exponent < 0 then
+    Result := StringOfChar('0', -Exponent) + Result
+  else
+    Whole := Exponent + 1;
+  while (Length(Result) > Whole) and (Result[Length(Result)] = '0') do
+    SetLength(Result, Length(Result) - 1);
+  if Length(Result) > Whole then
+    Insert('.', Result, Whole + 1);
+  Result := Result + Ending;
+end;
+
 // Adds digits until the text is nearer to the value than to either neighbour. That is measured, as
 // converting the text back could overflow, and would round twice.
 function MagnitudeText(AValue: Double; AIsSingle: Boolean): string;
@@ -83,7 +113,7 @@ begin
   Settings.ThousandSeparator := ',';
   for Digits := Fewest[AIsSingle] to Enough[AIsSingle] do
   begin
-    Result := string(FloatToStrF(AValue, ffGeneral, Digits, 0, Settings));
+    Result := RoundedText(AValue, Digits);
     if TryStrToFloat(Result, Parsed, Settings)
       and (2 * Abs(Parsed - AValue) < GapBelow(AValue, AIsSingle)) then
       Break;

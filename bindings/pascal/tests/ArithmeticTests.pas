@@ -132,6 +132,8 @@ begin
   AssertEquals('[16777216, 16777218]', TDavitSingles.ToTensor([16777216, 16777218], Device).AsText);
   AssertEquals('0.30000000000000004', Shown('0.1 + 0.2'));
   AssertEquals('0.1 -0 -0', Shown('0.1') + ' ' + Shown('-0.0') + ' ' + Shown('float32(-0.0)'));
+  AssertEquals('100 0.00001 1.5E-6 1E15',
+    Shown('100.0') + ' ' + Shown('1e-5') + ' ' + Shown('1.5e-6') + ' ' + Shown('1e15'));
   // The library reads them back.
   for Text in Edges do
     AssertEquals(Text, 'true', Shown(Format('%s == %s', [Text, Shown(Text)])));

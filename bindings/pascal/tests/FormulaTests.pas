@@ -25,8 +25,11 @@ type
   end;
 
 procedure TFormulaTests.ArgumentsGoByName;
+const
+  Utf8Name = 'gr'#$C3#$B6#$C3#$9F'e';
 var
   X: IDavitTensor;
+  Name: string;
 begin
   X := Counting([3]);
   AssertValues([10, 8, 6],
@@ -34,8 +37,10 @@ begin
   AssertValues([0, 1, 2], TDavit.Formula('x').Run([Named('x', X)]));
   AssertValues([0, -1, -2],
     TDavit.Evaluate('where(flip, -x, x)', [Named('flip', True), Named('x', X.Slice(0, 0, 3))]));
+  // On Windows a string is in the system's code page.
+  Name := {$IFDEF MSWINDOWS}string(UTF8Decode(Utf8Name)){$ELSE}Utf8Name{$ENDIF};
   // The result may replace an argument's only reference.
-  X := TDavit.Evaluate('x * größe', [Named('x', X), Named('größe', 3)]);
+  X := TDavit.Evaluate('x * ' + Name, [Named('x', X), Named(Name, 3)]);
   AssertValues([0, 3, 6], X);
   AssertTrue(X.Device = Device);
 end;
