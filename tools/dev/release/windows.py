@@ -42,8 +42,9 @@ def _inspect(dll: Path) -> tally.Tally:
 
 def _output_of(program: Path, variables: Variables, *arguments: str) -> tuple[str, int]:
     command = ["wine", str(program), *arguments]
+    # Pascal programs print in Windows' code page.
     run = subprocess.run(
-        command, env=variables, stdout=subprocess.PIPE, text=True, timeout=300, check=False
+        command, env=variables, stdout=subprocess.PIPE, errors="replace", timeout=300, check=False
     )
     return run.stdout, run.returncode
 

@@ -17,10 +17,12 @@ NVRTC = "nvidia-cuda-nvrtc==13.0.88"
 PASCAL_FOLDERS = [
     *(f"rtl/{name}" for name in ("win64", "win", "win/wininc", "x86_64", "inc")),
     *(f"rtl/objpas/{name}" for name in ("", "sysutils", "classes")),
+    *(f"packages/rtl-objpas/src/{name}" for name in ("win", "inc")),
 ]
 PASCAL_UNITS = [
     *(f"rtl/{name}" for name in ("inc/uuchar", "objpas/objpas", "win64/buildrtl", "inc/lnfodwrf")),
     "packages/fcl-base/src/syncobjs",
+    "packages/rtl-objpas/src/inc/variants",
     "packages/fcl-fpcunit/src/testregistry",
 ]
 
@@ -103,7 +105,8 @@ def free_pascal(folder: Path) -> list[str]:
     # -n leaves out the system's settings, which name the units for Linux.
     command = ["fpc", "-n", "-Twin64", "-Px86_64", "-v0", "-l-", f"-Fu{folder}"]
     stamp = folder / f"built-{version}"
-    if not stamp.exists():
+    wanted = "\n".join(PASCAL_UNITS)
+    if not stamp.exists() or stamp.read_text() != wanted:
         announce("Building Free Pascal's units for Windows")
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
@@ -112,5 +115,5 @@ def free_pascal(folder: Path) -> list[str]:
         prepare([*compile_unit, "-Us", sources / "rtl" / "win64" / "system.pp"])
         for unit in PASCAL_UNITS:
             prepare([*compile_unit, sources / f"{unit}.pp"])
-        stamp.touch()
+        stamp.write_text(wanted)
     return command
