@@ -63,7 +63,7 @@ begin
   Result := AValue - Wide;
 end;
 
-// A positive value as FloatToStrF's ffGeneral writes it. That stops at 15 digits in Free Pascal for Win64.
+// Like FloatToStrF's ffGeneral, which stops at 15 digits in Free Pascal for Win64. AValue > 0.
 function RoundedText(AValue: Double; ADigits: Integer): string;
 const
   // The sign, the point and the exponent.
