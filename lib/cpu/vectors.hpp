@@ -47,7 +47,17 @@ DAVIT_NUMERIC void store(void *to, Vector vector) {
   __builtin_memcpy(to, &vector, sizeof vector);
 }
 
-// `lesser` and `greater` give b if either is a NaN. `any_lane` takes the result of a comparison.
+// These and their overloads below give b if either is a NaN.
+template <class T>
+DAVIT_NUMERIC T lesser(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+DAVIT_NUMERIC T greater(T a, T b) {
+  return a > b ? a : b;
+}
+
+// `any_lane` takes the result of a comparison.
 #if defined(__AVX512F__)
 // The masked forms, since GCC 12 takes the plain ones to read an uninitialised value.
 DAVIT_NUMERIC F32s fused(F32s a, F32s b, F32s c) { return _mm512_fmadd_ps(a, b, c); }
@@ -87,14 +97,6 @@ template <class Reals>
 DAVIT_NUMERIC Reals root(Reals x) {
   for (size_t i = 0; i < sizeof x / sizeof x[0]; ++i) x[i] = numeric::exact_sqrt(x[i]);
   return x;
-}
-template <class Reals>
-DAVIT_NUMERIC Reals lesser(Reals a, Reals b) {
-  return a < b ? a : b;
-}
-template <class Reals>
-DAVIT_NUMERIC Reals greater(Reals a, Reals b) {
-  return a > b ? a : b;
 }
 template <class Mask>
 DAVIT_NUMERIC bool any_lane(Mask mask) {

@@ -129,7 +129,7 @@ void add_singly(const Totals &totals, const std::byte *terms, size_t lanes, size
     for (size_t lane = 0; lane < lanes; ++lane, terms += sizeof(double)) {
       const auto bits = load<u64>(terms);
       if (bits << 1U == 0) continue;
-      const u64 place = greatest<u64>(bits << 1U >> 53U, 1) - 1;
+      const u64 place = greater<u64>(bits << 1U >> 53U, 1) - 1;
       const auto size = static_cast<i64>((bits << 1U >> 1U) - (place << 52U));
       const i64 amount = bits >> 63U != 0 ? -size : size;
       const i64 upper = amount >> (32 - (place % 32));
@@ -147,7 +147,7 @@ void pass_carries(Totals &totals) {
   totals.digit_terms = 0;
   if (totals.low == totals.high) return;
   const int low = totals.low;
-  const int top = least(totals.high, digit_rows - 1);
+  const int top = lesser(totals.high, digit_rows - 1);
   const bool has_grown = top == totals.high;
   use_rows(totals, low, top + 1);
   using I64s = Vector<i64>;

@@ -61,14 +61,14 @@ struct Exponents {
 template <size_t LaneBytes, class Words>
 DAVIT_NUMERIC u32 greatest_word(Words words) {
   if constexpr (sizeof words == 8) {
-    return LaneBytes == 8 ? words[1] : greatest(words[0], words[1]);
+    return LaneBytes == 8 ? words[1] : greater(words[0], words[1]);
   } else {
     struct Halves {
       Vector<u32, sizeof(Words) / 8> low;
       Vector<u32, sizeof(Words) / 8> high;
     };
     const auto halves = bit_cast<Halves>(words);
-    return greatest_word<LaneBytes>(greatest(halves.low, halves.high));
+    return greatest_word<LaneBytes>(greater(halves.low, halves.high));
   }
 }
 
@@ -83,17 +83,17 @@ DAVIT_NUMERIC Exponents exponents_of(const std::byte *terms, size_t count) {
 #pragma GCC unroll 2
   for (size_t i = 0; i < vectors; i += 2) {
     const Bits one = load<Bits>(terms + (i * vector_bytes)) << 1U;
-    const Bits other = load<Bits>(terms + (least(i + 1, vectors - 1) * vector_bytes)) << 1U;
-    top = greatest(top, numeric::opaque(greatest(bit_cast<U32s>(one), bit_cast<U32s>(other))));
+    const Bits other = load<Bits>(terms + (lesser(i + 1, vectors - 1) * vector_bytes)) << 1U;
+    top = greater(top, numeric::opaque(greater(bit_cast<U32s>(one), bit_cast<U32s>(other))));
     bottom =
-        least(bottom, numeric::opaque(least(bit_cast<U32s>(one - 1), bit_cast<U32s>(other - 1))));
+        lesser(bottom, numeric::opaque(lesser(bit_cast<U32s>(one - 1), bit_cast<U32s>(other - 1))));
   }
   const u32 most = greatest_word<sizeof(Real)>(top);
   const u32 fewest = ~greatest_word<sizeof(Real)>(~bottom);
   constexpr unsigned shift = sizeof(Real) == 8 ? 21 : 24;
   // A subnormal has the units of exponent 1.
-  return {greatest(static_cast<int>(most >> shift), 1),
-          greatest(static_cast<int>(fewest >> shift), 1)};
+  return {greater(static_cast<int>(most >> shift), 1),
+          greater(static_cast<int>(fewest >> shift), 1)};
 }
 
 // Leaves each digit from -2^31 to 2^31 - 1.

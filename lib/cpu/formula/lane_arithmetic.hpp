@@ -44,7 +44,7 @@ DAVIT_NUMERIC V minimum(V a, V b) {
   if constexpr (is_real<V>)
     return bit_cast<V>(bits_of(lesser(a, b)) | bits_of(lesser(b, a)));
   else
-    return least(a, b);
+    return lesser(a, b);
 }
 
 template <class V>
@@ -54,7 +54,7 @@ DAVIT_NUMERIC V maximum(V a, V b) {
     const auto other = bits_of(greater(b, a));
     return bit_cast<V>((one | other) ^ ((one ^ other) & sign_bit<LaneOf<V>>));
   } else {
-    return greatest(a, b);
+    return greater(a, b);
   }
 }
 
@@ -63,7 +63,7 @@ constexpr unsigned last_bit = (8 * sizeof(LaneOf<V>)) - 1;
 
 template <class V>
 DAVIT_NUMERIC V shifted_right(V a, V b) {
-  const auto count = bit_cast<V>(least(bits_of(b), bits_of(V{}) + last_bit<V>));
+  const auto count = bit_cast<V>(lesser(bits_of(b), bits_of(V{}) + last_bit<V>));
   if constexpr (std::is_signed_v<LaneOf<V>>)
     return a >> count;
   else

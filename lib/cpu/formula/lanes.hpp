@@ -44,14 +44,4 @@ DAVIT_NUMERIC void prefetch(const std::byte *near, uint64_t ahead) {
   __builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(near) + ahead));
 }
 
-template <class T>
-DAVIT_NUMERIC T least(T a, T b) {
-  return a < b ? a : b;
-}
-
-template <class T>
-DAVIT_NUMERIC T greatest(T a, T b) {
-  return a > b ? a : b;
-}
-
 } // namespace davit::cpu::formula::DAVIT_SIMD_LEVEL

@@ -15,9 +15,9 @@ void permute_lanes(std::byte *out, const std::byte *indices, size_t count, u64 l
   alignas(64) u32 lows[most_lanes];
   alignas(64) u32 highs[most_lanes];
   for (size_t done = 0; done < count; done += most_lanes) {
-    const size_t lanes = least(count - done, most_lanes);
+    const size_t lanes = lesser(count - done, most_lanes);
     for (size_t i = 0; i < lanes; ++i) {
-      const u64 index = least(load<u64>(indices + ((done + i) * sizeof(u64))), last);
+      const u64 index = lesser(load<u64>(indices + ((done + i) * sizeof(u64))), last);
       lows[i] = digits.low_of(index);
       highs[i] = digits.high_of(index);
     }
@@ -28,7 +28,7 @@ void permute_lanes(std::byte *out, const std::byte *indices, size_t count, u64 l
     u64 greatest_result = 0;
     for (size_t i = 0; i < lanes; ++i) {
       const u64 result = digits.joined(lows[i], highs[i]);
-      greatest_result = greatest(greatest_result, result);
+      greatest_result = greater(greatest_result, result);
       store(results + (i * sizeof(u64)), result);
     }
     for (size_t i = 0; greatest_result > last && i < lanes; ++i)

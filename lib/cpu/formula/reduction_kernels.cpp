@@ -110,7 +110,7 @@ struct Choice {
         const auto place =
             bit_cast<Places>(load<U64s>(counters + ((lane + (i * lanes64)) * 8)) + start);
         first[i] =
-            least(first[i], __builtin_convertvector(wins.part[i], Places) != 0 ? place : none);
+            lesser(first[i], __builtin_convertvector(wins.part[i], Places) != 0 ? place : none);
       }
     }
     for (size_t i = 0; i < parts; ++i) store(found + (i * lanes64), first[i]);
@@ -126,11 +126,11 @@ struct Choice {
       for (size_t row = 0; row < rows; ++row)
         for (size_t i = 0; i < vectors; ++i)
           best[i] =
-              greatest(best[i], keys_at(terms, (row * lanes) + group + (i * vector_lanes), flip));
+              greater(best[i], keys_at(terms, (row * lanes) + group + (i * vector_lanes), flip));
       for (size_t i = 0; i < vectors; ++i) {
         const size_t lane = group + (i * vector_lanes);
         const auto before = load<Keys>(key_at(totals, lane));
-        const Keys after = greatest(before, best[i]);
+        const Keys after = greater(before, best[i]);
         store(key_at(totals, lane), after);
         if (needs_places && any_lane(best[i] >= before))
           find(places(totals) + lane, before, after, flip, terms + (lane * sizeof(Lane)),
@@ -146,11 +146,11 @@ struct Choice {
     const auto before = load<Key>(key_at(totals, lane));
     Key best = before;
     for (size_t i = 0; i < count; ++i)
-      best = greatest(best, load<Key>(key_at(from, first + (i * step))));
+      best = greater(best, load<Key>(key_at(from, first + (i * step))));
     if (has_places(totals)) {
       i64 place = before == best ? places(totals)[lane] : no_place;
       for (size_t at = first; at < first + (count * step); at += step)
-        place = least(place, load<Key>(key_at(from, at)) == best ? places(from)[at] : no_place);
+        place = lesser(place, load<Key>(key_at(from, at)) == best ? places(from)[at] : no_place);
       places(totals)[lane] = place;
     }
     store(key_at(totals, lane), best);

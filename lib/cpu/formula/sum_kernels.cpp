@@ -83,8 +83,8 @@ void add_f32(Totals &totals, const std::byte *terms, const std::byte * /*counter
     return add_to_digits(totals, reinterpret_cast<const std::byte *>(scratch), lanes, rows, 24);
   }
   if (totals.plain_terms != 0) {
-    const Exponents joint{greatest(exponents.top, totals.plain_top),
-                          least(exponents.bottom, totals.plain_bottom)};
+    const Exponents joint{greater(exponents.top, totals.plain_top),
+                          lesser(exponents.bottom, totals.plain_bottom)};
     if (fits_plain(joint, totals.plain_terms + rows))
       exponents = joint;
     else
