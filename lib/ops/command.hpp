@@ -40,6 +40,8 @@ public:
     run(context, queue, {});
   }
   virtual bool has_checks() const noexcept { return false; }
+  // Whether a launch waits for its replay, as the direct call would have waited.
+  virtual bool is_waited_for() const noexcept { return has_checks(); }
   // Throws if a check has failed since the last call.
   virtual void report_checks() {}
 

@@ -20,8 +20,7 @@ public:
   void run(Context &context, Queue &queue, std::span<const RngState> /*starts*/) override {
     context.engine().copy(*plan_, queue);
   }
-  // A launch waits for checks, and this one cannot fail.
-  bool has_checks() const noexcept override { return blocks_; }
+  bool is_waited_for() const noexcept override { return blocks_; }
 
 private:
   const CopyPlan *plan_;

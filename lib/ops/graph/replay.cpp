@@ -79,7 +79,7 @@ size_t Replay::build_part(size_t first) {
       entry.command->capture(context_, nodes, starts, kept_);
     });
     dependencies.note(entry.uses, entry.stream, last);
-    if (entry.command->has_checks()) checked_.push_back(entry.command.get());
+    if (entry.command->is_waited_for()) waited_for_.push_back(entry.command.get());
   }
   graph->finish();
   parts_.push_back({std::move(graph)});
@@ -124,9 +124,9 @@ void Replay::run(Queue &queue) {
       earlier.move(starts.emplace_back(claims.starts()[generator]).position);
     entries_[part.entry].command->run(context_, queue, starts);
   }
-  if (!checked_.empty()) {
+  if (!waited_for_.empty()) {
     queue.synchronize();
-    report_checks(checked_);
+    report_checks(waited_for_);
   }
   claims.keep();
 }

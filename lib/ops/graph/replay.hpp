@@ -60,7 +60,7 @@ private:
   std::vector<BlockUse> uses_;
   Block *records_ = nullptr;
   Kept kept_;
-  std::vector<Command *> checked_;
+  std::vector<Command *> waited_for_;
   std::vector<Part> parts_;
 };
 
