@@ -18,7 +18,7 @@ void synchronize_object(davit_handle handle) {
   switch (kind_of(handle)) {
   case Kind::event: static_cast<Event &>(*object).marker().wait(); break;
   case Kind::stream: static_cast<Stream &>(*object).queue().synchronize(); break;
-  case Kind::tensor: static_cast<Tensor &>(*object).block().wait_on_host(Access::write); break;
+  case Kind::tensor: static_cast<Tensor &>(*object).block().wait_until_idle(); break;
   default: object->context().heap().wait_and_free();
   }
   object->context().heap().collect(true);

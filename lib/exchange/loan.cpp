@@ -21,6 +21,8 @@ Loan::Loan(Tensor &tensor, Access access, Consumer consumer, Stream *stream)
   Submission submission(tensor.context(), is_beside ? nullptr : stream);
   tensor.context().device.require_reachable();
   Graph::require_none_lends(block);
+  // A consumer may take a graph's result before the first replay, to read it after each.
+  block.admit(Access::write);
   if (consumer != Consumer::unordered && tensor.context().is_asynchronous()) {
     // Only a consumer that stays on the stream can be part of a capture.
     const bool stays = consumer == Consumer::on_stream && !is_beside;

@@ -11,6 +11,7 @@ Borrow::Borrow(Tensor &tensor, Access access, Borrower borrower, Stream *stream)
   if (access == Access::write) tensor.require_mutable("tensor");
   Submission submission(context(), stream);
   Graph::require_none_lends(*block_);
+  block_->admit(access);
   if (borrower == Borrower::host) {
     tensor.require_host_accessible();
     if (stream != nullptr) submission.queue();

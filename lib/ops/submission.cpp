@@ -11,10 +11,10 @@
 namespace davit {
 
 Submission::Submission(Tensor &tensor, Stream *stream) : context_(&tensor.context()) {
-  const bool is_pinned = reach_of(tensor.memory()) == Reach::host_and_gpu;
-  if (is_pinned && stream != nullptr && !stream->context().device.is_gpu()) stream = nullptr;
+  const bool runs_on_cpu = is_pinned(tensor.block());
+  if (runs_on_cpu && stream != nullptr && !stream->context().device.is_gpu()) stream = nullptr;
   queue_ = &queue_in(*context_, stream);
-  if (is_pinned) {
+  if (runs_on_cpu) {
     cpu_ = primary_context(cpu_device());
     context_ = cpu_.get();
     queue_ = &context_->default_queue();

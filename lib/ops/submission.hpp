@@ -26,6 +26,11 @@
 
 namespace davit {
 
+// Whether work on a block runs in the CPU's context although the block is a GPU's.
+inline bool is_pinned(const Block &block) noexcept {
+  return reach_of(block.memory) == Reach::host_and_gpu;
+}
+
 class Submission {
 public:
   using Moment = PendingAccesses::Moment;
@@ -66,12 +71,10 @@ public:
   // Davit's own work. For memory of another context these block until it is free, and the caller is
   // done with that memory before it returns.
   void use(Block &block, Access access) {
-    if (block.context.get() != context_)
-      use_from_host(block, access);
-    else if (is_recorded())
-      add({&block, access, true, 0});
-    else if (context_->is_asynchronous())
-      add({&block, access, true, order_now(block, access)});
+    if (block.context.get() != context_) return use_from_host(block, access);
+    if (is_recorded()) return add({&block, access, true, 0});
+    block.admit(access);
+    if (context_->is_asynchronous()) add({&block, access, true, order_now(block, access)});
   }
   void write(const Tensor &tensor) { use(tensor.block(), Access::write); }
   Ref<Block> allocate(davit_memory memory, int64_t bytes);

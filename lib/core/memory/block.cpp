@@ -4,7 +4,20 @@
 
 namespace davit {
 
+void Block::admit_before_replay(Access access) {
+  if (access == Access::read)
+    fail(DAVIT_ERROR_INVALID_ARGUMENT,
+         "the tensor has no values: it was made while a graph was recorded, and that graph has "
+         "not been launched");
+  awaits_replay = false;
+}
+
 void Block::wait_on_host(Access access) {
+  admit(access);
+  wait_for(access);
+}
+
+void Block::wait_for(Access access) {
   if (!context->is_asynchronous()) return;
   context->device.require_reachable();
   accesses.wait(access);
@@ -12,6 +25,7 @@ void Block::wait_on_host(Access access) {
 
 void Allocation::last_release() noexcept {
   const Ref<HeapContext> holder = std::move(context);
+  awaits_replay.store(false, std::memory_order_relaxed);
   heap_.take_back(this);
 }
 

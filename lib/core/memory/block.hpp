@@ -31,6 +31,8 @@ public:
   PendingAccesses accesses;
   // The exports and borrows that hold it.
   std::atomic<int64_t> loans{0};
+  // A recording made it and is to write it, and nothing has written it yet.
+  std::atomic<bool> awaits_replay{false};
 
   // The Heap's. A fence, once set, stands for all of the accesses.
   Block *next = nullptr;
@@ -41,8 +43,13 @@ public:
   bool is_shared() const noexcept {
     return import != nullptr || loans.load(std::memory_order_relaxed) > 0;
   }
-  // Blocks until the host may touch it.
+  // Before work that runs. Refuses to read values that are not there yet.
+  void admit(Access access) {
+    if (awaits_replay.load(std::memory_order_relaxed)) admit_before_replay(access);
+  }
+  // Admits the host, and blocks until it may touch the memory.
   void wait_on_host(Access access);
+  void wait_until_idle() { wait_for(Access::write); }
 
 protected:
   Block(Heap &heap, davit_memory memory, Import *import, void *address, int64_t bytes) noexcept
@@ -52,6 +59,10 @@ protected:
       : Counted(tag), memory(memory), import(import), address(address), bytes(bytes), heap_(heap) {}
 
   Heap &heap_;
+
+private:
+  void admit_before_replay(Access access);
+  void wait_for(Access access);
 };
 
 // Memory that the Heap got from its engine, and counts.

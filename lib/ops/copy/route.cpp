@@ -28,9 +28,8 @@ public:
 
   Submission &submission() {
     if (!submission_) {
-      const bool is_pinned = block_ != nullptr && reach_of(block_->memory) == Reach::host_and_gpu;
-      context_ = gpu == nullptr && (block_ == nullptr || is_pinned) ? primary_context(cpu_device())
-                                                                    : Ref(&context_of(*block_));
+      context_ = block_ == nullptr || is_pinned(*block_) ? primary_context(cpu_device())
+                                                         : Ref(&context_of(*block_));
       submission_.emplace(*context_, queue_near(*context_, stream_));
     }
     return *submission_;
@@ -161,8 +160,7 @@ void send_between_gpus(End &to, End &from, void *destination, void *source, int6
 
 // A graph holds addresses, and both must stay where its GPU can reach them.
 void record_send(End &end, Block *host, Access access, const CopyPlan &plan, const Route &route) {
-  if (host == nullptr || reach_of(host->memory) != Reach::host_and_gpu)
-    Recording::refuse(needs_pinned);
+  if (host == nullptr || !is_pinned(*host)) Recording::refuse(needs_pinned);
   end.submission().use(*host, access);
   CopyCommand command(plan, !route.is_non_blocking);
   end.submission().perform(command);

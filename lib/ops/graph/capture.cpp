@@ -61,6 +61,8 @@ const Capture::Joined &Capture::join(const BlockUse &use) {
   hold(block);
   Joined &joined = joined_[&block];
   const Access access = use.access == Access::read ? Access::read : Access::write;
+  // Its replays are not seen.
+  if (access == Access::write) block.admit(access);
   if (!joined.events.empty() && (access == Access::read || joined.access == Access::write))
     return joined;
   // In this order, so that no other thread's work on the block falls between the two.

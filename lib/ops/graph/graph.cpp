@@ -81,6 +81,8 @@ void Graph::add(const Command &command, std::span<const BlockUse> uses, Queue &q
   for (const BlockUse &use : uses) hold(*use.block);
   generators_.add(command.draws());
   entries_.push_back({command.copy(), {uses.begin(), uses.end()}, key_of(queue), {}});
+  for (const auto &[block, access] : uses)
+    if (access != Access::read && has_made(*block)) block->awaits_replay = true;
 }
 
 void Graph::lend(const BlockUse & /*use*/, Queue & /*queue*/) { refuse(lending); }

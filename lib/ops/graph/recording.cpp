@@ -43,6 +43,12 @@ Ref<Block> Recording::allocate_for_replays(davit_memory memory, int64_t bytes, b
   return fresh;
 }
 
+bool Recording::has_made(const Block &block) const noexcept {
+  const auto alike = temporaries_.find(block.bytes);
+  return alike != temporaries_.end() &&
+         std::find(alike->second.rbegin(), alike->second.rend(), &block) != alike->second.rend();
+}
+
 void Recording::never_reuse(const Block &block) noexcept {
   if (const auto alike = temporaries_.find(block.bytes); alike != temporaries_.end())
     std::erase(alike->second, &block);

@@ -17,6 +17,7 @@ conformance_sources += {
       'ordering.c',
       'refusals.c',
       'replays.c',
+      'results.c',
       'work.c',
     ),
   ],
