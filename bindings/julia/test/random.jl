@@ -120,6 +120,17 @@ host_case("Random's functions work with it") do
     @test DavitRNG(; device = CPU) != DavitRNG(; device = CPU)
 end
 
+host_case("a generator that Davit 1.0 serialized draws what it did there") do
+    stored = "374a4c1804000000341001084461766974524e471f0b3a34ef88c998a5a97c43378c88c20faa0105" *
+        "44617669744415312800000044524e470100000007000000000000000000000000000000090000000000" *
+        "00005faaed2ba14522e0"
+    rng = deserialize(IOBuffer(hex2bytes(stored)))
+    @test Array(rand(rng, UInt32, 2)) == [0x0229fbb4, 0xcec27c6a]
+    @test (randn(rng), rand(rng)) == (-0.09084672286060919, 0.13902518878406256)
+    @test Array(rand(rng, 1:6, 3)) == [6, 4, 3]
+    @test (rand(rng, 1:1000), rand(rng, Bool)) == (720, false)
+end
+
 host_case("a state is saved, and its end is an error") do
     rng = cpu_rng(; sequence = 3)
     rand(rng, Float32)

@@ -58,6 +58,13 @@ inline const char *device_id(davit_handle handle) {
   return read<davit_device_info>(davit_device_get_info, make<Device>(davit_device_of, handle)).id;
 }
 
+/// The device that a pickle names, or else none, which stands for the default one.
+inline Device pickled_device(nb::handle id) {
+  Device device;
+  davit_error_free(try_call(davit_device_find, to_text("device", id), device.out()));
+  return device;
+}
+
 /// A repr that still prints once the handle has gone stale, as in a traceback.
 template <class Class, class Describe>
 void define_repr(Class &type, Describe describe) {

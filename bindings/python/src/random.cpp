@@ -42,11 +42,13 @@ nb::bytes save(const Rng &rng) {
   return nb::bytes(bytes.data(), bytes.size());
 }
 
-Rng load(handle data, handle device) {
+Rng load_on(davit_place place, handle data) {
   const Bytes bytes(data);
   refuse_making_in_capture();
-  return make<Rng>(davit_rng_load, to_place(device), bytes.data(), bytes.size());
+  return make<Rng>(davit_rng_load, place, bytes.data(), bytes.size());
 }
+
+Rng load(handle data, handle device) { return load_on(to_place(device), data); }
 
 void define_state(nb::class_<Rng, Handle> &rng) {
   rng.def_prop_ro(
@@ -90,7 +92,7 @@ void define_state(nb::class_<Rng, Handle> &rng) {
       .def("__getstate__", [](const Rng &self) { return tuple_of(save(self), device_id(self)); })
       .def("__setstate__", [](Rng *self, const nb::tuple &state) {
         if (state.size() != 2) refuse_value("this is not the state of a pickled Rng");
-        new (self) Rng(load(state[0], state[1]));
+        new (self) Rng(load_on(pickled_device(state[1]), state[0]));
       });
 }
 

@@ -146,9 +146,7 @@ void unpickle(Tensor *self, const nb::tuple &state) {
   if (state.size() != 5) refuse_value("this is not the state of a pickled Tensor");
   const Bytes bytes(state[0]);
   const Dims shape("shape", state[1]);
-  // Where that device is missing, the values go where a new tensor would.
-  Device device;
-  davit_error_free(try_call(davit_device_find, to_text("device", state[3]), device.out()));
+  const Device device = pickled_device(state[3]);
   Work work;
   Tensor tensor =
       make<Tensor>(davit_tensor_create, device, device ? to_memory(state[4]) : DAVIT_MEMORY_DEFAULT,
