@@ -39,7 +39,7 @@ enum davit_code_values {
   DAVIT_ERROR_STACK_SWAPPED = 11,
   /** The context has been closed, or the other end of a socket has. */
   DAVIT_ERROR_CLOSED = 12,
-  /** The call cannot be part of the graph that is being recorded or captured. */
+  /** The call cannot be recorded or captured, or needs a result of a graph that has not run. */
   DAVIT_ERROR_CAPTURING = 13,
   /** The GPU was started before a fork, and this is the child. The CPU still works. */
   DAVIT_ERROR_FORKED = 14,

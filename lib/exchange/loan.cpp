@@ -20,9 +20,7 @@ Loan::Loan(Tensor &tensor, Access access, Consumer consumer, Stream *stream)
   const bool is_beside = consumer == Consumer::on_stream && is_in_primary_beside(tensor, stream);
   Submission submission(tensor.context(), is_beside ? nullptr : stream);
   tensor.context().device.require_reachable();
-  Graph::require_none_lends(block);
-  // A consumer may take a graph's result before the first replay, to read it after each.
-  block.admit(Access::write);
+  Graph::require_lendable(block);
   if (consumer != Consumer::unordered && tensor.context().is_asynchronous()) {
     // Only a consumer that stays on the stream can be part of a capture.
     const bool stays = consumer == Consumer::on_stream && !is_beside;

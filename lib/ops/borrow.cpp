@@ -10,8 +10,7 @@ Borrow::Borrow(Tensor &tensor, Access access, Borrower borrower, Stream *stream)
     : block_(&tensor.block()), access_(access) {
   if (access == Access::write) tensor.require_mutable("tensor");
   Submission submission(context(), stream);
-  Graph::require_none_lends(*block_);
-  block_->admit(access);
+  Graph::require_lendable(*block_);
   if (borrower == Borrower::host) {
     tensor.require_host_accessible();
     if (stream != nullptr) submission.queue();

@@ -140,7 +140,7 @@ type
     StackSwapped = 11,
     // The context has been closed, or the other end of a socket has.
     Closed = 12,
-    // The call cannot be part of the graph that is being recorded or captured.
+    // The call cannot be recorded or captured, or needs a result of a graph that has not run.
     Capturing = 13,
     // The GPU was started before a fork, and this is the child. The CPU still works.
     Forked = 14,

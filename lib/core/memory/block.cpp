@@ -6,7 +6,7 @@ namespace davit {
 
 void Block::admit_before_replay(Access access) {
   if (access == Access::read)
-    fail(DAVIT_ERROR_INVALID_ARGUMENT,
+    fail(DAVIT_ERROR_CAPTURING,
          "the tensor has no values: it was made while a graph was recorded, and that graph has "
          "not been launched");
   awaits_replay = false;

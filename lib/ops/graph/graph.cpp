@@ -87,9 +87,11 @@ void Graph::add(const Command &command, std::span<const BlockUse> uses, Queue &q
 
 void Graph::lend(const BlockUse & /*use*/, Queue & /*queue*/) { refuse(lending); }
 
-void Graph::require_none_lends(const Block &block) {
+void Graph::require_lendable(Block &block) {
   if (const Ref<Graph> graph = being_recorded(); graph && &graph->context() == &context_of(block))
     refuse(lending);
+  // Even one that borrows in order to write may read.
+  block.admit(Access::read);
 }
 
 Ref<Marker> Graph::record_event(Queue &queue) {

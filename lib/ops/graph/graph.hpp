@@ -21,8 +21,9 @@ public:
     if (being_recorded()) refuse(why);
   }
 
-  // The same for lending a block of the recording's context, whose values are not there yet.
-  static void require_none_lends(const Block &block);
+  // Refuses a block whose values are not there yet: one of this thread's recording's context, or
+  // one that awaits a replay.
+  static void require_lendable(Block &block);
 
   explicit Graph(Ref<Context> context) : Recording(std::move(context)) {}
 

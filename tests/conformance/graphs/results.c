@@ -1,7 +1,9 @@
 /* A tensor that a recording makes cannot be read until something has written it. */
 #include "replays.h"
 
-#define assert_no_values(call) assert_error(call, DAVIT_ERROR_INVALID_ARGUMENT, "has no values")
+#include <dlpack/dlpack.h>
+
+#define assert_no_values(call) assert_error(call, DAVIT_ERROR_CAPTURING, "has no values")
 
 /* Records `words + 1` as a new tensor. */
 static davit_tensor one_more(davit_tensor words, const recording *graph) {
@@ -15,12 +17,15 @@ static void assert_unreadable(const test_device *on, davit_tensor result) {
   uint32_t words[WORDS];
   void *address = NULL;
   davit_borrow borrow = 0;
+  DLManagedTensorVersioned *managed = NULL;
   assert_no_values(davit_tensor_read(result, words, sizeof words, 0));
   assert_no_values(davit_tensor_copy(near[0], result, 0, 0));
   assert_no_values(davit_tensor_copy(hosts[0], result, 0, 0));
   assert_no_values(davit_tensor_copy_batch(near, twice, 2, 0, 0));
   assert_no_values(davit_tensor_copy_batch(hosts, twice, 2, 0, 0));
   assert_no_values(davit_tensor_borrow(result, 0, 0, &address, &borrow));
+  assert_no_values(davit_tensor_borrow(result, DAVIT_BORROW_WRITE, 0, &address, &borrow));
+  assert_no_values(davit_dlpack_export(result, 0, 0, &managed));
   assert_no_values(try_formula("x + 1", CALL(WITH(HANDLE_AS("x", result)), INTO(result)), NULL));
   assert_int_equal(word_in(near[0]), 9);
   assert_int_equal(word_in(hosts[0]), 9);

@@ -22,6 +22,18 @@ def test_replays(case, device):
     case(replays.Own(device))
 
 
+def test_a_result_has_no_values_until_the_first_launch(device):
+    x = davit.full(4, 1.0, device=device)
+    with davit.Graph(device) as graph:
+        y = x + 1
+    assert repr(y).startswith("Tensor(..., shape=(4,)")
+    for read in (y.tolist, y.sum, y.__dlpack__, lambda: np.asarray(y.to("cpu"))):
+        with pytest.raises(davit.Error, match="has not been launched"):
+            read()
+    graph.launch()
+    assert y.tolist() == [2] * 4
+
+
 def test_an_exception_discards_the_recording(device):
     step, direct, graph = Step(device), Step("cpu"), davit.Graph(device)
 

@@ -2317,7 +2317,7 @@ impl Api {
     /// Starts a recording. Until davit_graph_end, this thread's copies, fills, draws, formulas,
     /// kernel launches, graph launches, events and stream waits are recorded, on whatever streams
     /// of the context they name, and do not run. New tensors are real, but have no values until the
-    /// first replay: a call that would read one before then fails with INVALID_ARGUMENT.
+    /// first replay: a call that would read or lend one before then fails with CAPTURING.
     ///
     /// A call that a replay could not repeat fails with CAPTURING: reading or lending a tensor,
     /// waiting, a copy that leaves the context's memory, setting a generator, drawing from one that

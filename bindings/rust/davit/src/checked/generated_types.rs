@@ -37,7 +37,7 @@ pub enum Code {
     StackSwapped,
     /// The context has been closed, or the other end of a socket has.
     Closed,
-    /// The call cannot be part of the graph that is being recorded or captured.
+    /// The call cannot be recorded or captured, or needs a result of a graph that has not run.
     Capturing,
     /// The GPU was started before a fork, and this is the child. The CPU still works.
     Forked,
