@@ -32,6 +32,7 @@ void Graph::end() {
   own_graph = 0;
   presence_.reset();
   made_.clear();
+  allocated_.clear();
   try {
     replay_.emplace(context(), entries_);
     if (const int64_t bytes = replay_->record_bytes(); bytes > 0)
@@ -82,7 +83,7 @@ void Graph::add(const Command &command, std::span<const BlockUse> uses, Queue &q
   generators_.add(command.draws());
   entries_.push_back({command.copy(), {uses.begin(), uses.end()}, key_of(queue), {}});
   for (const auto &[block, access] : uses)
-    if (access != Access::read && has_made(*block)) block->awaits_replay = true;
+    if (access != Access::read && allocated_.contains(block)) block->awaits_replay = true;
 }
 
 void Graph::lend(const BlockUse & /*use*/, Queue & /*queue*/) { refuse(lending); }
@@ -92,6 +93,12 @@ void Graph::require_lendable(Block &block) {
     refuse(lending);
   // Even one that borrows in order to write may read.
   block.admit(Access::read);
+}
+
+Ref<Block> Graph::allocate(davit_memory memory, int64_t bytes) {
+  Ref<Block> block = allocate_for_replays(memory, bytes, true);
+  allocated_.try_emplace(block.get(), is_kind_of_temporaries(memory) ? nullptr : block);
+  return block;
 }
 
 Ref<Marker> Graph::record_event(Queue &queue) {

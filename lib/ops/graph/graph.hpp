@@ -40,9 +40,7 @@ public:
   void lend(const BlockUse &use, Queue &queue) override;
   Ref<Marker> record_event(Queue &queue) override;
   void wait_for(const RecordedMarker &marker, Queue &queue) override;
-  Ref<Block> allocate(davit_memory memory, int64_t bytes) override {
-    return allocate_for_replays(memory, bytes, true);
-  }
+  Ref<Block> allocate(davit_memory memory, int64_t bytes) override;
   size_t length() const noexcept override { return entries_.size(); }
   void shorten(size_t length) noexcept override { entries_.resize(length); }
 
@@ -57,6 +55,9 @@ private:
   std::vector<RecordedEntry> entries_;
   DrawnGenerators generators_;
   std::unordered_map<const ops::Generator *, Ref<ops::Generator>> made_;
+  // What it has allocated. Those that are not temporaries are held, so that no other block can
+  // take their address.
+  std::unordered_map<const Block *, Ref<Block>> allocated_;
   Ref<Block> records_;
   std::optional<Replay> replay_;
   platform::Mutex launching_;

@@ -30,9 +30,13 @@ const Ref<Queue> &Recording::side_queue() {
   return side_;
 }
 
-Ref<Block> Recording::allocate_for_replays(davit_memory memory, int64_t bytes, bool may_fence) {
+bool Recording::is_kind_of_temporaries(davit_memory memory) const {
   // The host may use other kinds at any time.
-  if (memory != context_->heap().checked(DAVIT_MEMORY_DEFAULT))
+  return memory == context_->heap().checked(DAVIT_MEMORY_DEFAULT);
+}
+
+Ref<Block> Recording::allocate_for_replays(davit_memory memory, int64_t bytes, bool may_fence) {
+  if (!is_kind_of_temporaries(memory))
     return allocate_aside(*context_, memory, bytes, *side_queue(), may_fence);
   std::vector<Block *> &alike = temporaries_[Heap::padded(bytes)];
   for (Block *block : std::views::reverse(alike))
@@ -41,12 +45,6 @@ Ref<Block> Recording::allocate_for_replays(davit_memory memory, int64_t bytes, b
   hold(*fresh);
   alike.push_back(fresh.get());
   return fresh;
-}
-
-bool Recording::has_made(const Block &block) const noexcept {
-  const auto alike = temporaries_.find(block.bytes);
-  return alike != temporaries_.end() &&
-         std::find(alike->second.rbegin(), alike->second.rend(), &block) != alike->second.rend();
 }
 
 void Recording::never_reuse(const Block &block) noexcept {

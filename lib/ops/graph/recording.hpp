@@ -76,7 +76,7 @@ protected:
   void hold(Block &block);
   Ref<Block> allocate_for_replays(davit_memory memory, int64_t bytes, bool may_fence);
   // For a block whose users the recording cannot all see.
-  bool has_made(const Block &block) const noexcept;
+  bool is_kind_of_temporaries(davit_memory memory) const;
   void never_reuse(const Block &block) noexcept;
   // For real work that has to be done while recording.
   const Ref<Queue> &side_queue();

@@ -42,6 +42,17 @@ TEST_EACH_DEVICE(a_result_cannot_be_read_before_the_first_launch) {
   assert_int_equal(word_in(result), 5);
 }
 
+TEST_EACH_DEVICE(nor_can_a_copy_in_pinned_memory) {
+  const davit_tensor words = new_words(on->device, 0, 4);
+  recording *graph = begin_recording(on->device, OWN);
+  const davit_tensor copy = new_tensor(on->device, DAVIT_MEMORY_PINNED, DAVIT_UINT32, SHAPE(WORDS));
+  assert_ok(davit_tensor_copy(copy, words, 0, graph->stream));
+  end_recording(graph);
+  assert_unreadable(on, copy);
+  replay(graph, 0);
+  assert_int_equal(word_in(copy), 4);
+}
+
 TEST_EACH_DEVICE(a_result_of_a_discarded_recording_can_only_be_written) {
   const davit_tensor words = new_words(on->device, 0, 4);
   recording *graph = begin_recording(on->device, OWN);
