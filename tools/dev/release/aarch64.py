@@ -16,8 +16,9 @@ PREFIX = "aarch64-linux-gnu-"
 OPTIONS = ["-Dcuda=enabled", "-Dgpu_architectures=90", "-Dpython=enabled", "-Dtests=enabled"]
 OPTIONS += ["-Dwerror=true"]
 
-# An emulator has no driver, is too slow for the largest tests, and spoils measures of memory.
-SUITES_LEFT_OUT = {"needs-driver", "large", "exhaustive", "soak", "limits"}
+# An emulator has no driver, and spoils measures of memory. It is too slow for the largest tests,
+# and for the fault sweeps, which repeat a scenario for each allocation and driver call in it.
+SUITES_LEFT_OUT = {"needs-driver", "soak", "limits", "large", "exhaustive", "robustness"}
 # Of the tests in Python, those that hold results to digests or to a reference.
 PYTHON_TESTS = [
     *("copy-*", "distributions-digests*", "formulas-differential*", "formulas-directed*"),
