@@ -25,7 +25,7 @@ loader_knows_prefix = on_windows or prefix == '/usr'
 import('pkgconfig').generate(
   libraries: [davit_lib, loader_knows_prefix ? [] : '-Wl,-rpath,${libdir}'],
   name: 'davit',
-  description: 'GPU devices, streams, tensors and random numbers behind a C ABI',
+  description: 'Tensors, formulas and random numbers, on a GPU or without one',
 )
 
 foreach name : ['davit-config.cmake', 'davit-config-version.cmake']

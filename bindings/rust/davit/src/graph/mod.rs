@@ -52,7 +52,7 @@ impl Graph {
     }
 
     /// Queues one replay, as one call that reads and writes the graph's tensors. It waits only if
-    /// there is an index or a parameter to check.
+    /// there is an index or a parameter to check, or a copy that would have blocked.
     ///
     /// Nothing else may touch those tensors meanwhile, so `owners` lends each that the recording
     /// used, in any order, and each graph that it launched. A missing one is an error. Generators,
