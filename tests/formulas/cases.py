@@ -170,7 +170,7 @@ class Call:
                     view = self.views.get(f"out {i}")
                     raw = store(values[i], view.dtype if view else values[i].dtype)
                     if self.shape is not None and not is_reduced:
-                        raw = _broadcast(raw, self.shape)
+                        raw = np.broadcast_to(raw, common_shape(raw.shape, self.shape))
                     if view:
                         target = view.of_array(buffers[self.homes[f"out {i}"]])
                         target[...] = _broadcast(raw, view.shape)

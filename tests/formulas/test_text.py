@@ -162,6 +162,25 @@ def test_a_forgotten_shape_is_refused(text, given):
     assert rng.position == 4
 
 
+@pytest.mark.parametrize("device", davit.devices(), ids=str)
+@pytest.mark.parametrize("shape", [(1000,), (1, 1000)])
+@pytest.mark.parametrize("has_out", [False, True])
+def test_rows_that_the_shape_lacks_share_its_draws(device, shape, has_out):
+    scales = np.array([[1], [2], [4]], np.float32)
+    rng = davit.Rng(1, device=device)
+    out = davit.empty((3, 1000), "float32", device) if has_out else None
+    text = "scales * normal(rng) + float32(index(-1))"
+    table = davit.evaluate(text, scales=scales, rng=rng, shape=shape, out=out, device=device)
+    draws = np.asarray(davit.Rng(1, device="cpu").normal(1000))
+    assert table.tolist() == (scales * draws + np.arange(1000, dtype=np.float32)).tolist()
+    assert rng.position == 1000
+
+
+def test_a_result_that_does_not_broadcast_with_the_shape_is_refused():
+    with pytest.raises(davit.ArgumentError, match=r"\(3,\), which does not broadcast with shape="):
+        davit.evaluate("x", x=np.ones(3), shape=4)
+
+
 def test_a_shape_does_not_repeat_the_number_in_a_sum():
     with pytest.raises(davit.ArgumentError, match="multiply it by the count"):
         davit.evaluate("sum(premium)", premium=100.0, shape=1000)

@@ -61,15 +61,20 @@ void Lowering::store_result(int32_t index, const Value &value) {
   ResultType &result = results.emplace_back();
   if (value.is_partial_sum) return store_partial_sum(graph, out, store, result);
 
-  const auto spread_to = [&](ShapeId shape, std::string_view name) {
+  if (call.shape != nullptr && !formula.syntax.is_reduced[index]) {
+    const std::optional<ShapeId> both = graph.try_broadcast(store.shape, formula_shape());
+    if (!both)
+      refuse("this result has shape ", graph.extents_of(store.shape),
+             ", which does not broadcast with shape=", graph.extents_of(formula_shape()));
+    store.shape = *both;
+  }
+  if (out != nullptr) {
+    const ShapeId shape = shape_of(out->layout.shape);
     if (graph.try_broadcast(store.shape, shape) != shape)
       refuse("this result has shape ", graph.extents_of(store.shape),
-             ", which does not broadcast to ", name, graph.extents_of(shape));
+             ", which does not broadcast to its out's ", graph.extents_of(shape));
     store.shape = shape;
-  };
-  if (call.shape != nullptr && !formula.syntax.is_reduced[index])
-    spread_to(formula_shape(), "shape=");
-  if (out != nullptr) spread_to(shape_of(out->layout.shape), "its out's ");
+  }
   // Such an out gives the draws no shape, so one draw would pass for many.
   if (call.shape == nullptr && formula.syntax.is_reduced[index] &&
       formula.syntax.expressions[formula.syntax.statements.back().values[index]].is_drawn &&
