@@ -66,7 +66,8 @@ def test_one_build_serves_every_project(source, bare, tmp_path):
     script = source / "tools" / "install" / "from_source.py"
     run("python3", script, tmp_path / "first", env=bare)
     before = builds_in(bare)
-    run("python3", script, "--static", tmp_path / "second", env=bare)
+    respelt = bare | {"DAVIT_GPU_ARCHITECTURES": " 9.0; sm_90\n"}
+    run("python3", script, "--static", tmp_path / "second", env=respelt)
     assert len(before) == 1
     assert builds_in(bare) == before
     listing = ["nm", "--extern-only", "--defined-only", "--just-symbols"]
@@ -96,15 +97,26 @@ def test_a_build_without_gpu_support_says_why_and_is_tried_again(bare, tmp_path)
     assert re.search(KERNELS, julia.run("--eval", CUDA_IN_JULIA))
 
 
+def test_a_build_for_no_gpu_is_quiet(bare, tmp_path):
+    env = bare | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "DAVIT_GPU_ARCHITECTURES": "none"}
+    project = new_crate(tmp_path / "user", "--git", REPOSITORY)
+    assert_digest(run("cargo", "run", cwd=project, env=env))
+    assert "turned off" in cuda_in_rust(project, env)
+    assert not list(tmp_path.rglob("warning.txt"))
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"DAVIT_GPU_ARCHITECTURES": "sm_90"}, "DAVIT_GPU_ARCHITECTURES is 'sm_90'"),
+        ({"DAVIT_GPU_ARCHITECTURES": "hopper"}, "DAVIT_GPU_ARCHITECTURES is 'hopper'"),
+        ({"DAVIT_GPU_ARCHITECTURES": "80", "CXX": "/no/c++"}, "no C.. compiler /no/c"),
         ({"DAVIT_GPU_ARCHITECTURES": "91"}, "has 91, but nvcc knows"),
         ({"DAVIT_GPU_ARCHITECTURES": "80", "PIP_NO_INDEX": "1"}, "pip could not fetch"),
         ({"DAVIT_LIBRARY": "/no/such.so"}, "which DAVIT_LIBRARY names"),
+        ({"DAVIT_LIBRARY": "/usr"}, "must name the file libdavit.so.1"),
+        ({"DAVIT_LIBRARY": "/bin/sh"}, "must name the file libdavit.so.1"),
     ],
-    ids=["misspelt", "unknown", "offline", "absent"],
+    ids=["misspelt", "no compiler", "unknown", "offline", "absent", "folder", "another file"],
 )
 def test_a_failure_names_its_cause(bare, settings, cause, tmp_path):
     project = new_crate(tmp_path / "user", "--git", REPOSITORY)

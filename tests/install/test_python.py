@@ -22,7 +22,7 @@ def test_pip(origin, tmp_path):
     bare = PLAIN | {"PATH": f"{python.parent}:/usr/bin:/bin"}
     pip = [python, "-m", "pip"]
     if origin == "git":
-        one_architecture = "--config-settings=setup-args=-Dgpu_architectures=90"
+        one_architecture = "--config-settings=setup-args=-Dgpu_architectures=9.0"
         run(*pip, "install", one_architecture, f"git+{REPOSITORY}", env=bare)
     else:
         # The wheel stays, to be tried on a GPU.

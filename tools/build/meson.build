@@ -92,7 +92,10 @@ if have_cuda
   foreach code : run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
     known_architectures += code.replace('sm_', '')
   endforeach
-  cuda_architectures = get_option('gpu_architectures')
+  cuda_architectures = []
+  foreach spelling : get_option('gpu_architectures')
+    cuda_architectures += spelling.strip().replace('sm_', '').replace('.', '')
+  endforeach
   if cuda_architectures == ['all']
     cuda_architectures = known_architectures
   elif cuda_architectures == []

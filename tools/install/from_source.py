@@ -16,6 +16,7 @@ import hashlib
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -77,7 +78,9 @@ class Build:
         self.variables = {"CCACHE_BASEDIR": str(work), **os.environ, "NINJA_STATUS": "[%f/%t] "}
 
     def failure(self, what: str) -> BuildError:
-        ending = "\n".join(self.log.read_text(errors="replace").splitlines()[-25:])
+        lines = self.log.read_text(errors="replace").splitlines()
+        # Meson names a log of its own, which is about to be deleted.
+        ending = "\n".join(line for line in lines[-25:] if "meson-log.txt" not in line)
         return BuildError(f"{what}. The end of {self.log}:\n{ending}")
 
     def run(self, *command: str | Path) -> bool:
@@ -113,7 +116,7 @@ class Build:
         if not self.run(sys.executable, "-m", "venv", tools):
             return "Python has no venv module to fetch tools with (Debian's is python3-venv)"
         pip = [str(tools / "bin" / "python"), "-m", "pip", "install", "--no-deps", "--no-compile"]
-        pip += ["--only-binary=:all:", "--retries=2", "--no-input"]
+        pip += ["--only-binary=:all:", "--retries=2", "--no-input", "--progress-bar=off"]
         cuda = [name for name in requirements() if name.startswith("nvidia-")]
         say("fetching Meson, Ninja and two headers from PyPI")
         if not self.run(*pip, *(name for name in requirements() if name not in cuda)):
@@ -127,8 +130,11 @@ class Build:
 
     def configure(self) -> str:
         """Says why there will be no GPU support although it is wanted, or nothing."""
-        if not shutil.which("c++") and "CXX" not in os.environ:
-            raise BuildError("there is no C++ compiler. Install g++, or name one in CXX.")
+        compiler = (shlex.split(os.environ.get("CXX", "")) or ["c++"])[0]
+        if not shutil.which(compiler):
+            raise BuildError(
+                f"there is no C++ compiler {compiler}. Install g++, or name one in CXX."
+            )
         self.copy_source()
         if self.set_up() and not self.why_no_gpu():
             return ""
@@ -186,6 +192,7 @@ def build_once(entry: Path, architectures: str, jobs: int) -> Path:
         return built
     shutil.rmtree(work, ignore_errors=True)
     log.write_text("")
+    say(f"building for these GPUs: {architectures} (DAVIT_GPU_ARCHITECTURES chooses them)")
     try:
         build = Build(work, log, architectures)
         if reason := build.configure():
@@ -211,13 +218,21 @@ def cache_folder(cleanup: contextlib.ExitStack) -> Path:
     return Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
 
 
-def provide(file: str, destination: Path, jobs: int) -> None:
-    architectures = os.environ.get("DAVIT_GPU_ARCHITECTURES", "").replace(" ", "") or "all"
-    if not re.fullmatch(r"all|none|\d+(,\d+)*", architectures):
+def wanted_architectures(setting: str) -> str:
+    """One spelling for each list, so that it is compiled once. nvidia-smi prints 9.0 for sm_90."""
+    words = re.findall(r"[^\s,;]+", setting.lower()) or ["all"]
+    if words in (["all"], ["none"]):
+        return words[0]
+    if not all(re.fullmatch(r"(sm_)?\d+\.?\d", word) for word in words):
         raise BuildError(
-            f"DAVIT_GPU_ARCHITECTURES is {architectures!r}. "
-            "List compute capabilities such as 80,90, or say all or none."
+            f"DAVIT_GPU_ARCHITECTURES is {setting!r}. "
+            "List compute capabilities such as 8.0,9.0, or say all or none."
         )
+    return ",".join(map(str, sorted({int(re.sub(r"\D", "", word)) for word in words})))
+
+
+def provide(file: str, destination: Path, jobs: int) -> None:
+    architectures = wanted_architectures(os.environ.get("DAVIT_GPU_ARCHITECTURES", ""))
     with contextlib.ExitStack() as cleanup:
         entry = cache_folder(cleanup) / fingerprint(architectures)
         entry.mkdir(exist_ok=True)

@@ -19,9 +19,9 @@ fn main() {
             Ok(_) => Ok(()),
             Err(_) => compile(&out).map_err(|problem| {
                 format!(
-                    "pkg-config found no Davit {OLDEST} or later, and {problem}. Add the folder of \
-                     davit.pc to PKG_CONFIG_PATH, set DAVIT_LIBRARY to the library's file, or turn \
-                     on the feature dynamic-loading."
+                    "Davit's library could not be compiled: {problem}. To use a ready one instead, \
+                     of version {OLDEST} or later, add the folder of davit.pc to PKG_CONFIG_PATH, \
+                     set DAVIT_LIBRARY to its file, or turn on the feature dynamic-loading."
                 )
             }),
         },
@@ -46,6 +46,12 @@ fn link_file(file: &Path, out: &Path) -> Result<(), String> {
         Ok("windows") => "davit.dll",
         _ => concat!("libdavit.so.", env!("CARGO_PKG_VERSION_MAJOR")),
     };
+    // The linker's own complaints about a wrong file would not name the cause.
+    let function = b"davit_version_number";
+    let is_another = |bytes: Vec<u8>| !bytes.windows(function.len()).any(|part| part == function);
+    if file.is_dir() || fs::read(file).is_ok_and(is_another) {
+        return Err(format!("DAVIT_LIBRARY is {file:?}, but must name the file {name}"));
+    }
     // An earlier copy may be read-only, or in use.
     let _ = fs::remove_file(out.join(name));
     fs::copy(file, out.join(name))
@@ -64,7 +70,7 @@ fn compile(out: &Path) -> Result<(), String> {
         return Err("this copy of the crate lacks the library's source".into());
     }
     if env::var_os("TARGET") != env::var_os("HOST") {
-        return Err("the crate cannot compile it for another target".into());
+        return Err("the crate cannot do that for another target".into());
     }
     setting("DAVIT_GPU_ARCHITECTURES");
     for source in ["meson.build", "include", "lib", "tools/build", "tools/install"] {
@@ -76,9 +82,9 @@ fn compile(out: &Path) -> Result<(), String> {
         .args(["--static", "--jobs", &jobs])
         .arg(out)
         .status()
-        .map_err(|error| format!("compiling it needs python3, which did not start ({error})"))?;
+        .map_err(|error| format!("that needs python3, which did not start ({error})"))?;
     if !status.success() {
-        return Err("compiling it failed, as shown below".into());
+        return Err("the last lines below say why".into());
     }
     if let Ok(warning) = fs::read_to_string(out.join("warning.txt")) {
         println!("cargo::warning={warning} After `cargo clean`, a build tries again.");

@@ -114,8 +114,8 @@ const Nvrtc &search(int capability) {
   std::string places = "the loader's path";
   for (const std::string &folder : folders) places += text(", ", folder);
   fail(DAVIT_ERROR_UNAVAILABLE, "compiling needs NVRTC, but there is no ", names, " in ",
-       printable(places + unusable), "; install it, set ", variable,
-       " to its file or CUDA_HOME to its toolkit, or load code that nvcc has compiled");
+       printable(places + unusable), "; install it, as from PyPI's nvidia-cuda-nvrtc, set ",
+       variable, " to its file or CUDA_HOME to its toolkit, or load code that nvcc has compiled");
 }
 
 } // namespace

@@ -15,8 +15,12 @@ header_version() = VersionNumber(DAVIT_VERSION_MAJOR, DAVIT_VERSION_MINOR, DAVIT
 const PACKAGE_FOLDER = dirname(dirname(@__DIR__))
 
 function refuse(problem::String)
-    advice = "Install Davit $(header_version()) or set DAVIT_LIBRARY to its library file, or \
-              compile it with Pkg.build(\"Davit\")."
+    advice = if isempty(get(ENV, "DAVIT_LIBRARY", ""))
+        "Install Davit $(header_version()) or set DAVIT_LIBRARY to its library file, or compile it \
+         with Pkg.build(\"Davit\")."
+    else
+        "Set DAVIT_LIBRARY to the file $(library_name()) of Davit $(header_version()), or unset it."
+    end
     throw(LibraryError("$problem\n$advice"))
 end
 
