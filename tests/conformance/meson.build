@@ -42,6 +42,8 @@ foreach name, sources : conformance_sources
       depends: driver == 'stand-in' ? stand_in_targets : [],
       protocol: 'tap',
       suite: ['conformance'] + driver_suites[driver] + (is_large ? ['large'] : []),
+      # It waits for thousands of round trips, which other processes on a GPU slow many times over.
+      kwargs: [name, driver] == ['completion', 'native'] ? runs_alone : {},
       timeout: 900,
     )
   endforeach

@@ -5,7 +5,17 @@ endif
 env = python_env
 env.prepend('PYTHONPATH', python_tests)
 options = pytest_options + {'env': env}
-test('python', python, args: [pytest_tap, python_tests], suite: 'python', kwargs: options)
+sharing = python_tests / 'sharing'
+awaiting = sharing / 'test_awaiting.py'
+foreach name, python_paths : {
+  'python': [python_tests, '--ignore', sharing],
+  'python-sharing': [sharing, '--ignore', awaiting],
+  'python-awaiting': [awaiting],
+}
+  # Other processes on a GPU slow its many round trips past their limits.
+  python_order = name == 'python-awaiting' ? runs_alone : {}
+  test(name, python, args: [pytest_tap, python_paths], suite: 'python', kwargs: options + python_order)
+endforeach
 
 # One process for each, so that they run side by side and none sees another's context.
 foreach name : ['cuda_core', 'cupy', 'graphs', 'jax', 'numba', 'processes', 'torch', 'torch_formulas', 'training']
@@ -18,7 +28,7 @@ if have_cuda
   test(
     'python-stand-in',
     python,
-    args: [pytest_tap, python_tests / 'sharing'],
+    args: [pytest_tap, sharing],
     suite: ['python', 'stand-in'],
     kwargs: pytest_options + {'env': env, 'depends': [davit_python, stand_in_targets]},
   )
