@@ -73,6 +73,7 @@ def test_only_a_bundle_may_lack_what_dev_installs():
     ("output", "status", "expected"),
     [
         ("1..1\nok 1 - a@cuda:0 # SKIP so: why # SKIP\n", 0, Skip("a@cuda:0", "so: why")),
+        ("1..1\nok 1 # SKIP a@cuda:0 # SKIP so: why\n", 0, Skip("a@cuda:0", "so: why")),
         ("1..0 # SKIP why\n", 0, Skip("a whole program", "why")),
         ("1..0\n", 0, Skip("a whole program", "no reason was given")),
         ("", 77, Skip("a whole program", "no reason was given")),

@@ -1,4 +1,6 @@
 /* Plain dlopen and dlclose. This program does not link the library, so its handle is the last. */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -9,9 +11,9 @@
 #include <dlpack/dlpack.h>
 
 #include <dlfcn.h>
-#include <poll.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 
 static const char *library_path;
 
@@ -117,7 +119,8 @@ static void news_comes_after_dlclose(void **state) {
   assert_null(davit_notify_loaded(tensor, count_success, &told));
   assert_null(davit_release_loaded(tensor));
   assert_int_equal(dlclose(library), 0);
-  for (int waits = 0; told == 0 && waits < 5000; ++waits) poll(NULL, 0, 1);
+  const struct timespec millisecond = {.tv_nsec = 1000000};
+  for (int waits = 0; told == 0 && waits < 5000; ++waits) nanosleep(&millisecond, NULL);
   assert_int_equal(told, 1);
 }
 

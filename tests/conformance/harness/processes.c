@@ -9,10 +9,12 @@ static bool starts_with(const char *line, const char *start) {
   return strncmp(line, start, strlen(start)) == 0;
 }
 
-/* Of a line that ends "# SKIP reason # SKIP", the second being cmocka's. NULL for a pass. */
-static const char *reason_in(char *line) {
+/* Of a line with "name # SKIP reason". cmocka adds a "# SKIP" of its own: version 2 at the end, and
+ * version 1 before the name. NULL for a pass.
+ */
+static const char *reason_in(char *line, const char *name) {
   static const char mark[] = " # SKIP ";
-  char *reason = strstr(line, mark);
+  char *reason = strstr(strstr(line, name), mark);
   if (!reason) return NULL;
   reason += strlen(mark);
   char *end = strstr(reason, " # SKIP");
@@ -32,7 +34,7 @@ void run_in_fresh_process(const char *name) {
     if (!passed) {
       printf("# child: %s\n", line);
     } else if (starts_with(line, "ok 1 ")) {
-      skip_reason = reason_in(line);
+      skip_reason = reason_in(line, name);
     } else if (starts_with(line, "# note")) {
       puts(line);
     } else if (!starts_with(line, "# ") && !starts_with(line, "TAP ") &&

@@ -73,7 +73,9 @@ def test_the_table_and_the_json_agree() -> None:
 
 def test_output_that_cannot_be_written_is_a_failure() -> None:
     with Path("/dev/full").open("wb") as full:
-        done = subprocess.run([sys.argv[1]], stdout=full, stderr=subprocess.PIPE, check=False)
+        done = subprocess.run(
+            [*EMULATOR, sys.argv[1]], stdout=full, stderr=subprocess.PIPE, check=False
+        )
     assert done.returncode == 1
     assert b"could not be written" in done.stderr
 

@@ -166,5 +166,7 @@ TEST(a_sender_that_stalls_does_not_hang_the_receiver) {
 TEST(a_message_needs_exactly_one_descriptor) {
   assert_not_received(SOCK_STREAM, DAVIT_DESCRIPTION_BYTES, 0, false, "0 descriptors");
   assert_not_received(SOCK_STREAM, DAVIT_DESCRIPTION_BYTES, 2, false, "2 descriptors");
-  assert_not_received(SOCK_STREAM, DAVIT_DESCRIPTION_BYTES, 200, false, "must have one");
+  /* Of more than fit in Davit's buffer, the system closes the rest, but qemu leaves them open. */
+  const int many = getenv("MESON_EXE_WRAPPER") ? 100 : 200;
+  assert_not_received(SOCK_STREAM, DAVIT_DESCRIPTION_BYTES, many, false, "must have one");
 }

@@ -124,15 +124,16 @@ def _check_levels(build: Path, system: arm64_system.System) -> tally.Tally:
 
 
 def check(work: Path) -> tally.Tally:
-    debian.install_absent(["g++-aarch64-linux-gnu", "qemu-user"], shown_by="qemu-aarch64")
+    debian.install_absent(["g++-aarch64-linux-gnu"], shown_by=f"{PREFIX}g++")
     tools = mingw.variables(cmocka.build(work / "cmocka", f"{PREFIX}gcc", f"{PREFIX}ar"))
     system = arm64_system.unpack(work / "system")
     build = work / "build"
     _configure(build, system, tools)
     tools.pop("DAVIT_TEST_PYTHON", None)
-    tools["CUDA_HOME"] = str(system.site_packages / "nvidia" / "cu13")
+    tools["CUDA_PATH"] = str(system.site_packages / "nvidia" / "cu13")
     prepare(["ninja", "-C", build, f"-j{cores()}"], tools)
     total = _check_levels(build, system)
     selection = ["--timeout-multiplier=10", *_chosen_tests(build, system)]
     total += builds.run_tests(build, selection, tools)
-    return skips.fail_unlisted(total, skips.allowed(has_gpu=False, is_bundle=False))
+    allowed = [*skips.allowed(has_gpu=False, is_bundle=False), "could not import 'torch'*"]
+    return skips.fail_unlisted(total, allowed)

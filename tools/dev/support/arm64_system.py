@@ -49,6 +49,13 @@ def _unpack_packages(root: Path) -> None:
         (root / "lib").symlink_to("usr/lib")
 
 
+def _unpack_qemu(folder: Path) -> None:
+    """Debian 12's crashes when a forked child starts a thread. The next release's is static."""
+    with tempfile.TemporaryDirectory() as scratch:
+        prepare([*debian.newer_apt(Path(scratch), "deb"), "download", "qemu-user"])
+        prepare(["dpkg-deb", "--extract", *Path(scratch).glob("*.deb"), folder])
+
+
 def _unpack_wheels(system: System) -> None:
     version = (system.root / "usr" / "bin" / "python3").resolve().name.removeprefix("python")
     target = [f"--python-version={version}", f"--target={system.site_packages}"]
@@ -73,7 +80,10 @@ def unpack(root: Path) -> System:
         _unpack_packages(root)
         _unpack_wheels(system)
         stamp.write_text(wanted)
-    _write_script(system.emulator, ["qemu-aarch64", "-cpu", PROCESSOR, "-L", root])
+    qemu = root / "qemu" / "usr" / "bin" / "qemu-aarch64"
+    if not qemu.exists():
+        _unpack_qemu(root / "qemu")
+    _write_script(system.emulator, [qemu, "-cpu", PROCESSOR, "-L", root])
     # Python takes the script for its own program, so that it can start itself.
     program = system.python.with_name("python3")
     _write_script(system.python, [system.emulator, "-0", system.python, program])

@@ -1,33 +1,18 @@
 """cmocka for a cross build, from Debian's sources."""
 
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 from dev.support import debian
-from dev.support.project import announce, fail, prepare
+from dev.support.project import announce, prepare
 
 # Debian 12's cmocka reports a skipped test as a failed one.
 VERSION = "1.1.7"
-RELEASE = "trixie main"
-KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
-
-
-def _debian_mirror() -> str:
-    """The one that this system uses."""
-    query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
-    mirrors = subprocess.check_output(query, text=True).split()
-    return mirrors[0] if mirrors else fail("apt knows no Debian mirror; run apt-get update")
 
 
 def _fetch(folder: Path) -> Path:
-    debian.install_absent(["debian-archive-keyring", "xz-utils"], shown_by="apt-get")
-    sources = folder / "sources.list"
-    sources.write_text(f"deb-src [signed-by={KEYRING}] {_debian_mirror()} {RELEASE}\n")
-    apt = debian.private_apt(
-        folder, {"Dir::Etc::SourceList": sources, "Dir::Etc::SourceParts": "-"}
-    )
+    apt = debian.newer_apt(folder, "deb-src")
     prepare([*apt, "source", "--download-only", "cmocka"])
     prepare(["tar", "-xf", folder / f"cmocka_{VERSION}.orig.tar.xz", "-C", folder])
     return folder / f"cmocka-{VERSION}"

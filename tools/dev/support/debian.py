@@ -9,6 +9,8 @@ from dev.support.project import announce, fail, prepare
 
 # Each package, and the program that shows it or an equivalent is there.
 PACKAGES = {"gcc": "cc", "g++": "c++", "binutils": "strip"}
+NEWER_RELEASE = "trixie main"
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
 def install(packages: list[str]) -> None:
@@ -40,6 +42,18 @@ def private_apt(folder: Path, settings: dict[str, str | Path]) -> list[str]:
     apt += [f"--option={name}={value}" for name, value in settings.items()]
     prepare([*apt, "update"])
     return apt
+
+
+def newer_apt(folder: Path, kind: str) -> list[str]:
+    """The same for NEWER_RELEASE, from this system's mirror. `kind` is deb or deb-src."""
+    install_absent(["debian-archive-keyring", "xz-utils"], shown_by="apt-get")
+    query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+    mirrors = subprocess.check_output(query, text=True).split()
+    if not mirrors:
+        fail("apt knows no Debian mirror; run apt-get update")
+    sources = folder / "sources.list"
+    sources.write_text(f"{kind} [signed-by={KEYRING}] {mirrors[0]} {NEWER_RELEASE}\n")
+    return private_apt(folder, {"Dir::Etc::SourceList": sources, "Dir::Etc::SourceParts": "-"})
 
 
 def install_missing() -> None:

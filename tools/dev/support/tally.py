@@ -59,7 +59,8 @@ def of_skip(case: str, reason: str) -> Tally:
 
 def _of_case(line: str) -> Tally:
     """Counts a line such as "ok 3 - name # SKIP reason"."""
-    # cmocka adds a second, bare "# SKIP".
+    # cmocka adds a "# SKIP" of its own: version 2 at the end, and version 1 before the name.
+    line = re.sub(r"^(ok \d+) # SKIP (?=.* # SKIP .)", r"\1 - ", line)
     head, *reasons = (part.strip() for part in re.split("# skip", line, flags=re.IGNORECASE))
     case = re.sub(r"^(not )?ok[\s\d]*(- )?", "", head)
     is_ok = line.startswith("ok")
