@@ -14,7 +14,8 @@ static bool starts_with(const char *line, const char *start) {
  */
 static const char *reason_in(char *line, const char *name) {
   static const char mark[] = " # SKIP ";
-  char *reason = strstr(strstr(line, name), mark);
+  char *named = strstr(line, name);
+  char *reason = named ? strstr(named, mark) : NULL;
   if (!reason) return NULL;
   reason += strlen(mark);
   char *end = strstr(reason, " # SKIP");
