@@ -53,7 +53,7 @@ host_case("a missing library is reported with the places searched") do
         """; env = ["DAVIT_LIBRARY" => "/nowhere/libdavit.so"])
     @test status == 0
     @test occursin(r"false LibraryError.*/nowhere/libdavit.so.*DAVIT_LIBRARY names"s, output)
-    @test occursin("Install Davit $(pkgversion(Davit))", output)
+    @test occursin("of Davit $(pkgversion(Davit)), or unset it", output)
     @test endswith(output, "then true")
 end
 
