@@ -9,9 +9,9 @@ from pathlib import Path
 from dev.support import debian, environment
 from dev.support.project import announce, prepare
 
-PACKAGES = ["libstdc++6", "python3", "libpython3-dev"]
+PACKAGES = ["libstdc++6", "python3", "libpython3-dev", "libzstd1", "liblz4-1"]
 WHEELS = ["nanobind==2.12.0", "numpy==2.4.*", "scipy==1.17.*", "ml_dtypes", "pytest==9.1.1"]
-WHEELS += ["nvidia-cuda-nvrtc==13.0.88"]
+WHEELS += ["nvidia-cuda-nvrtc==13.0.88", "nvidia-cuda-runtime==13.0.*"]
 # Armv8.0, so that an instruction which some AArch64 processor lacks ends the test.
 PROCESSOR = "cortex-a72"
 
