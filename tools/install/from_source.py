@@ -220,7 +220,7 @@ def cache_folder(cleanup: contextlib.ExitStack) -> Path:
 
 def wanted_architectures(setting: str) -> str:
     """One spelling for each list, so that it is compiled once. nvidia-smi prints 9.0 for sm_90."""
-    words = re.findall(r"[^\s,;]+", setting.lower()) or ["all"]
+    words: list[str] = re.findall(r"[^\s,;]+", setting.lower()) or ["all"]
     if words in (["all"], ["none"]):
         return words[0]
     if not all(re.fullmatch(r"(sm_)?\d+\.?\d", word) for word in words):
