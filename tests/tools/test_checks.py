@@ -93,6 +93,14 @@ def test_a_bundled_test_that_hangs_is_stopped():
     assert (outcome.counts, outcome.ending) == (Tally(failed=1), "timed out")
 
 
+@pytest.mark.parametrize(
+    ("program", "counts"), [("no-such-tool", Tally(skipped=1)), ("./no-such-test", Tally(failed=1))]
+)
+def test_a_bundle_skips_for_a_missing_tool_but_not_for_a_missing_test(program, counts):
+    test = runner.Test("missing", [], [program], dict(os.environ), ".", 1, True)
+    assert runner.run_one(test, None).counts == counts
+
+
 def test_a_benchmark_target_bounds_the_ratio():
     assert [Row("w", ours, "GB/s", "p", 2, at_least=3).met for ours in (5, 6)] == [False, True]
     assert [Row("w", ours, "ns", "p", 2, at_most=3).met for ours in (6, 7)] == [True, False]

@@ -75,8 +75,8 @@ protected:
   // The rest are for one thread at a time.
   void hold(Block &block);
   Ref<Block> allocate_for_replays(davit_memory memory, int64_t bytes, bool may_fence);
-  // For a block whose users the recording cannot all see.
   bool is_kind_of_temporaries(davit_memory memory) const;
+  // For a block whose users the recording cannot all see.
   void never_reuse(const Block &block) noexcept;
   // For real work that has to be done while recording.
   const Ref<Queue> &side_queue();

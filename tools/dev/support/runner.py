@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -34,6 +35,12 @@ class Outcome:
 
 
 def run_one(test: Test, timeout: float | None) -> Outcome:
+    program = test.command[0]
+    # A bare name is a tool of the host's, such as julia. A path is the bundle's own file.
+    if os.sep not in program and not shutil.which(program, path=test.environment.get("PATH")):
+        return Outcome(
+            test.name, tally.of_skip(test.name, f"{program} is not installed"), "", 0, ""
+        )
     start = time.monotonic()
     # Files, not pipes: a child that outlives the test would hold a pipe open.
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
