@@ -22,12 +22,24 @@ static footprint measure(void) {
   return (footprint){(int64_t)(heap.uordblks + heap.hblkhd), process_bytes().resident};
 }
 
-/* The lowest reading, since caches make single ones swing and a leak raises them all. */
-static void keep_lowest(footprint *lowest, footprint now) {
-  if (!lowest->resident_bytes || now.resident_bytes < lowest->resident_bytes)
-    lowest->resident_bytes = now.resident_bytes;
-  if (!lowest->heap_bytes || now.heap_bytes < lowest->heap_bytes)
-    lowest->heap_bytes = now.heap_bytes;
+typedef struct readings {
+  int64_t lowest;
+  int64_t sum;
+  int64_t count;
+} readings;
+
+static void add_reading(readings *all, int64_t bytes) {
+  if (!all->count++ || bytes < all->lowest) all->lowest = bytes;
+  all->sum += bytes;
+}
+
+/* A leak raises both the lowest reading and the mean. A cache that fills for a while raises only
+ * the mean, and a round that happens to end with a context closed lowers only the lowest.
+ */
+static int64_t growth(readings early, readings late) {
+  const int64_t of_lowest = late.lowest - early.lowest;
+  const int64_t of_mean = (late.sum / late.count) - (early.sum / early.count);
+  return of_lowest < of_mean ? of_lowest : of_mean;
 }
 
 /* Large enough for the worker threads and the transfer buffers, and of a new size each time. */
@@ -48,7 +60,8 @@ TEST(memory_and_handle_counts_stay_flat) {
   const char *asked = getenv("DAVIT_SOAK_SECONDS");
   const double seconds = asked ? strtod(asked, NULL) : BRIEF_SECONDS;
   const time_t start = time(NULL);
-  footprint quarters[4] = {{0}};
+  readings heap[4] = {{0}};
+  readings resident[4] = {{0}};
   int64_t round = 0;
   for (int quarter = 0; quarter < 4; ++quarter) {
     const int64_t first = round;
@@ -59,15 +72,18 @@ TEST(memory_and_handle_counts_stay_flat) {
       const davit_report_counts held = report_counts();
       assert_int_equal(held.handles + held.pushes + held.exports, 0);
       assert_ok(davit_memory_trim(0, 0));
-      keep_lowest(&quarters[quarter], measure());
+      const footprint now = measure();
+      add_reading(&heap[quarter], now.heap_bytes);
+      add_reading(&resident[quarter], now.resident_bytes);
     }
-    printf("# after %lld rounds: heap %lld KiB, resident %lld KiB\n", (long long)round,
-           (long long)(quarters[quarter].heap_bytes / KIB),
-           (long long)(quarters[quarter].resident_bytes / KIB));
+    printf("# after %lld rounds: heap %lld KiB at least and %lld on average, resident %lld KiB\n",
+           (long long)round, (long long)(heap[quarter].lowest / KIB),
+           (long long)(heap[quarter].sum / heap[quarter].count / KIB),
+           (long long)(resident[quarter].lowest / KIB));
   }
   /* The first quarter warms up. */
-  assert_true(quarters[3].heap_bytes - quarters[1].heap_bytes < 256 * KIB);
-  assert_true(quarters[3].resident_bytes - quarters[1].resident_bytes < 16 * MIB);
+  assert_true(growth(heap[1], heap[3]) < 256 * KIB);
+  assert_true(growth(resident[1], resident[3]) < 16 * MIB);
   assert_ok(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
   assert_int_equal(callbacks_still_owed(), 0);
 }
