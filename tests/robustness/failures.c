@@ -99,6 +99,16 @@ static int open_descriptors(void) {
   return count;
 }
 
+/* UBSan opens a pipe for a moment to check a pointer, and may do so on another thread. */
+static int settled_descriptors(int most) {
+  int count = open_descriptors();
+  for (int naps = 0; naps < 2000 && count > most; ++naps) {
+    usleep(1000);
+    count = open_descriptors();
+  }
+  return count;
+}
+
 static void assert_nothing_is_held(void) {
   assert_ok(davit_memory_trim(0, DAVIT_TRIM_CONTEXTS));
   const davit_report_counts held = report_counts();
@@ -126,7 +136,7 @@ static void run_trial(void) {
   if (lost > excused)
     fail_msg("leaked %d driver objects, with %d warnings, after a failure of %s", (int)lost,
              (int)warnings, failed_function ? failed_function : "operator new");
-  if (lost <= 0) assert_int_equal(open_descriptors(), descriptors_before);
+  if (lost <= 0) assert_true(settled_descriptors(descriptors_before) <= descriptors_before);
 
   /* What was never given back is not the owner's to offer again. */
   if (owed > 0 && trial.played->prepare) trial.played->prepare();
